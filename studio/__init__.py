@@ -1,0 +1,1 @@
+"""TriniMark Studio."""

@@ -1,0 +1,1 @@
+"""One catalogue of damage for the rack, the noise layer and the benchmarks."""

@@ -1,0 +1,29 @@
+"""The one error family. Each message names the cause and, where there is one, what to do."""
+
+
+class StudioError(Exception):
+    """Something that the user can understand and usually fix. Shown without a traceback."""
+
+
+class UsageError(StudioError):
+    """The call itself is wrong: an unknown name, or a value out of range."""
+
+
+class AudioError(StudioError):
+    """Audio cannot be read, written, played or used."""
+
+
+class WorkspaceError(StudioError):
+    """The workspace is missing or damaged, or refuses a change."""
+
+
+class ModelError(StudioError):
+    """A model is missing or damaged, or cannot do what was asked."""
+
+
+class IssueError(StudioError):
+    """A clip was not issued."""
+
+
+class TrainingError(StudioError):
+    """A training run cannot start or go on."""

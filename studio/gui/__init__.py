@@ -1,0 +1,1 @@
+"""The window: a thin shell over the API."""

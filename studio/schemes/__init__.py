@@ -1,0 +1,1 @@
+"""Bits into audio, soft bits out. Schemes know tensors, not users or files."""

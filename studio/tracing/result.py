@@ -1,0 +1,95 @@
+"""What tracing answers. Imports no torch, so the shells can name these types before a model loads."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Verdict(StrEnum):
+    """In order of precedence: a file takes the first that any of its spans has."""
+
+    CONTENT_MISMATCH = "content_mismatch"
+    TRACED = "traced"
+    UNKNOWN_USER = "unknown_user"
+    NO_MARK = "no_mark"
+    UNUSABLE = "unusable"
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Soft bits, positive for 1, in standard deviations of the noise; and the bits sent, where they are known."""
+
+    soft: NDArray[np.float32]
+    sent: NDArray[np.bool_] | None = None
+
+    @property
+    def bits(self) -> str:
+        return bit_string(self.soft > 0)
+
+    @property
+    def acc(self) -> float | None:
+        return None if self.sent is None else float(np.mean((self.soft > 0) == self.sent))
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A span of one channel (counted from 0) that holds a mark.
+
+    On a `content_mismatch` span, `user` is whose tag was found, which is no accusation: marks can be copied.
+    """
+
+    start_s: float
+    end_s: float
+    channel: int
+    verdict: Verdict
+    log10_p: float
+    user: str | None = None
+    clip_id: str | None = None
+    clip_start_s: float | None = None
+    """Where in the issued clip this span begins."""
+
+
+@dataclass(frozen=True)
+class Verification:
+    """The answer for one file. Model, clip and bound describe the strongest span that has the file's verdict."""
+
+    file: str | None
+    sha256: str | None
+    verdict: Verdict
+    reason: str
+    """The verdict as a plain sentence, or why the file is unusable."""
+    users: tuple[str, ...] = ()
+    """From `traced` spans only, strongest first."""
+    model: str | None = None
+    bps: int | None = None
+    key_version: int | None = None
+    clip_id: str | None = None
+    origin: str | None = None
+    issued_at: str | None = None
+    note: str | None = None
+    log10_p: float | None = None
+    """Bound on the chance of so good a match by accident, over the whole search."""
+    hypotheses: int = 0
+    """How many comparisons that bound covers."""
+    segments: tuple[Segment, ...] = ()
+    format: str | None = None
+    duration_s: float | None = None
+    damage: str | None = None
+    """Set when only part of the file could be decoded."""
+    reading: Reading | None = None
+
+    @property
+    def acc(self) -> float | None:
+        return self.reading.acc if self.reading else None
+
+    def to_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        del fields["reading"]
+        return fields | {"acc": self.acc, "bits": self.reading.bits if self.reading else None}
+
+
+def bit_string(bits: NDArray[np.bool_]) -> str:
+    return "".join(np.where(bits, "1", "0"))

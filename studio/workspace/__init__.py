@@ -1,0 +1,1 @@
+"""Keys, users, the ledger and the audit log."""
