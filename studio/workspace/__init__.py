@@ -1,1 +1,1 @@
-"""Keys, users, the ledger and the audit log."""
+"""The folder that holds a key, the users, the ledger of issued clips and the audit log."""

@@ -1,0 +1,71 @@
+"""The audit log: a chain of keyed hashes, which nobody without the key file can edit or shorten unnoticed.
+
+An entry's digest covers the entry and a link derived from the digest before it. Only the newest link is stored,
+so removing entries from the end needs a link that is no longer in the database.
+"""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from studio.errors import WorkspaceError
+from studio.workspace.database import Database, now
+from studio.workspace.secret import Secret
+
+
+@dataclass(frozen=True)
+class AuditEntry:
+    number: int
+    at: str
+    event: str
+    details: dict[str, Any]
+
+
+class AuditLog:
+    def __init__(self, database: Database, root: Secret) -> None:
+        self._database = database
+        self._secret = Secret(root.derive("audit"))
+
+    def append(self, event: str, details: Mapping[str, Any]) -> None:
+        """Log an event without waiting for the disk: a power cut can lose the last entries, but breaks no chain."""
+        with self._database.transaction(durable=False) as connection:
+            self.append_within(connection, event, details)
+
+    def append_within(self, connection: sqlite3.Connection, event: str, details: Mapping[str, Any]) -> None:
+        """Log an event in the transaction that carries it out, so that neither is stored without the other."""
+        [(link,)] = connection.execute("SELECT link FROM audit_head")
+        entry = (now(), event, json.dumps(dict(details), separators=(",", ":")))
+        digest = self._digest(link, entry)
+        connection.execute("INSERT INTO audit (at, event, details, digest) VALUES (?, ?, ?, ?)", (*entry, digest))
+        connection.execute("UPDATE audit_head SET link = ?", (self._link_after(digest),))
+
+    def entries(self, offset: int = 0, limit: int = 100) -> list[AuditEntry]:
+        """Oldest first."""
+        rows = self._database.rows(
+            "SELECT number, at, event, details FROM audit WHERE number > ? ORDER BY number LIMIT ?", offset, limit
+        )
+        return [AuditEntry(number, at, event, json.loads(details)) for number, at, event, details in rows]
+
+    def check(self) -> int:
+        """Return the number of entries, or raise WorkspaceError at the first that breaks the chain."""
+        link, count = bytes(32), 0
+        with self._database.connection() as connection:
+            connection.execute("BEGIN")  # The entries and the head must come from one snapshot.
+            for *entry, digest in connection.execute("SELECT at, event, details, digest FROM audit ORDER BY number"):
+                count += 1
+                if digest != self._digest(link, tuple(map(str, entry))):
+                    raise WorkspaceError(
+                        f"The audit log is broken at entry {count}: it was changed, or one before it was removed."
+                    )
+                link = self._link_after(digest)
+            if count == 0 or connection.execute("SELECT link FROM audit_head").fetchall() != [(link,)]:
+                raise WorkspaceError(f"The audit log is broken: entries after number {count} were removed.")
+        return count
+
+    def _digest(self, link: bytes, entry: tuple[str, ...]) -> bytes:
+        return self._secret.derive("entry", link.hex(), *entry)
+
+    def _link_after(self, digest: bytes) -> bytes:
+        return self._secret.derive("link", digest.hex())

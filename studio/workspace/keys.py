@@ -1,0 +1,54 @@
+"""Key versions.
+
+A version's key comes from the key file and a random salt in the database. So the key file is never rewritten,
+a rotation is one transaction, and a stolen copy of the workspace says nothing about later versions.
+"""
+
+import secrets
+from dataclasses import dataclass
+
+from studio.errors import WorkspaceError
+from studio.workspace.audit import AuditLog
+from studio.workspace.database import Database, now
+from studio.workspace.secret import SECRET_BYTES, Secret
+
+
+@dataclass(frozen=True)
+class KeyVersion:
+    version: int
+    created_at: str
+
+
+class Keys:
+    def __init__(self, database: Database, root: Secret, audit: AuditLog) -> None:
+        self._database = database
+        self._root = root
+        self._audit = audit
+        self._secrets: dict[int, Secret] = {}
+
+    @property
+    def current(self) -> int:
+        """The version under which new clips are issued."""
+        return self._database.value("SELECT max(version) FROM key_versions")
+
+    def versions(self) -> list[KeyVersion]:
+        rows = self._database.rows("SELECT version, created_at FROM key_versions ORDER BY version")
+        return [KeyVersion(*row) for row in rows]
+
+    def rotate(self) -> int:
+        """Start a new version and return it. Clips issued under older ones still trace."""
+        with self._database.transaction() as connection:
+            [(version,)] = connection.execute("SELECT coalesce(max(version), 0) + 1 FROM key_versions")
+            salt = secrets.token_bytes(SECRET_BYTES)
+            connection.execute("INSERT INTO key_versions VALUES (?, ?, ?)", (version, now(), salt))
+            self._audit.append_within(connection, "rotate", {"key_version": version})
+        return version
+
+    def derive(self, version: int, *context: str) -> bytes:
+        """32 bytes that depend on the version's key and on every part of `context`."""
+        if version not in self._secrets:
+            salt = self._database.value("SELECT salt FROM key_versions WHERE version = ?", version)
+            if salt is None:
+                raise WorkspaceError(f"This workspace has no key version {version}.")
+            self._secrets[version] = Secret(self._root.derive("key version", salt.hex()))
+        return self._secrets[version].derive(*context)

@@ -1,0 +1,110 @@
+"""Opening and creating a workspace."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Self
+
+from studio.errors import WorkspaceError
+from studio.files import whole_file
+from studio.workspace.audit import AuditLog
+from studio.workspace.database import SCHEMA, Database
+from studio.workspace.keys import Keys
+from studio.workspace.ledger import Ledger
+from studio.workspace.secret import Secret, read_key_file, write_key_file
+from studio.workspace.tags import Tags
+from studio.workspace.users import Users
+
+DATABASE_FILE = "workspace.db"
+KEY_FILE = "workspace.key"
+MODELS_FOLDER = "models"
+
+
+class Workspace:
+    """One folder, usable from several threads and processes at once. Get one from `Workspace.open`."""
+
+    def __init__(self, database: Database, root: Secret) -> None:
+        self.path = database.path.parent
+        self.id = root.public_id
+        self.database = database
+        self.audit = AuditLog(database, root)
+        self.keys = Keys(database, root, self.audit)
+        self.users = Users(database, self.audit)
+        self.tags = Tags(database, self.keys, self.users)
+        self.ledger = Ledger(database, self.audit)
+
+    @classmethod
+    def open(cls, path: Path, *, create: bool = False) -> Self:
+        if not cls.exists(path):
+            if not create:
+                raise WorkspaceError(
+                    f"There is no workspace in {path}. Add a user to create one, "
+                    "or name yours with --workspace or TRINIMARK_HOME."
+                )
+            _create(path)
+        with ExitStack() as on_error:
+            database = on_error.enter_context(closing(Database(path / DATABASE_FILE)))
+            database.check_version()
+            root = read_key_file(path / KEY_FILE)
+            if database.value("SELECT workspace_id FROM identity") != root.public_id:
+                raise WorkspaceError(
+                    f"The key file {path / KEY_FILE} is not this workspace's. Put its own back, or restore a backup."
+                )
+            on_error.pop_all()
+        return cls(database, root)
+
+    @staticmethod
+    def exists(path: Path) -> bool:
+        try:
+            return (path / DATABASE_FILE).exists()
+        except OSError as error:
+            raise WorkspaceError(f"Cannot look into the workspace {path}: {error.strerror}.") from error
+
+    def model_folder(self, model_id: str) -> Path:
+        """Where a model's card and decoder are kept once it has issued a clip."""
+        return self.path / MODELS_FOLDER / model_id
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+@contextmanager
+def creation_lock(path: Path) -> Iterator[None]:
+    """Make the folder, and let one process at a time put a workspace into it."""
+    from filelock import FileLock  # Its import would slow every command, and only creation needs it.
+
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(path / ".lock"):
+            yield
+    except OSError as error:
+        raise WorkspaceError(f"Cannot create a workspace in {path}: {error.strerror or error}.") from error
+
+
+def _create(path: Path) -> None:
+    """The key appears first and the finished database last, so a kill leaves a whole workspace or none."""
+    with creation_lock(path):
+        if Workspace.exists(path):
+            return
+        if ((path / MODELS_FOLDER).exists() and (path / KEY_FILE).exists()) or (path / f"{DATABASE_FILE}-wal").exists():
+            raise WorkspaceError(
+                f"The database {path / DATABASE_FILE} is missing from a workspace that has been used. "
+                "Put it back, or restore a backup into another folder."
+            )
+        if not (path / KEY_FILE).exists():
+            write_key_file(path / KEY_FILE)
+        root = read_key_file(path / KEY_FILE)
+        with whole_file(path / DATABASE_FILE, private=True) as draft, Workspace(Database(draft), root) as workspace:
+            with workspace.database.connection() as connection:
+                connection.executescript(SCHEMA)
+                connection.execute("INSERT INTO identity VALUES (?)", (workspace.id,))
+            workspace.keys.rotate()
+            with workspace.database.connection() as connection:
+                # Closing would do this too, but would not report a full disk.
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
