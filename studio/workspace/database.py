@@ -124,6 +124,10 @@ class Database:
                 f"The workspace {self.path.parent} is from a newer version of TriniMark Studio. Upgrade to open it."
             )
 
+    def flush(self) -> None:
+        """Move everything into the main file. Closing does that too, but would not report a full disk."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         """Connections that are lent out close when they come back."""
         self._closed = True

@@ -105,6 +105,4 @@ def _create(path: Path) -> None:
                 connection.executescript(SCHEMA)
                 connection.execute("INSERT INTO identity VALUES (?)", (workspace.id,))
             workspace.keys.rotate()
-            with workspace.database.connection() as connection:
-                # Closing would do this too, but would not report a full disk.
-                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            workspace.database.flush()

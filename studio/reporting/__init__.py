@@ -1,0 +1,1 @@
+"""Verification results as tables and as signed reports."""
