@@ -1,0 +1,156 @@
+"""Reading sound from local files. The format comes from a file's content, never from its name."""
+
+import io
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import av
+import numpy as np
+
+from studio.audio.media import MediaDecoder
+from studio.audio.sound import Audio, Samples
+from studio.audio.wav import WavDecoder, find_layout
+from studio.errors import AudioError
+
+MIN_RATE, MAX_RATE = 4000, 384_000
+MAX_CHANNELS = 32
+MAX_SAMPLES = 500_000_000
+"""What `read_audio` holds in memory, over all channels: 2 GB, or 86 minutes of 48 kHz stereo. Blocks have no limit."""
+
+_BLOCK_S = 8
+_MAX_BLOCK_SAMPLES = 1 << 20
+# Float files scaled like 32-bit integers exist. Anything far above that is garbage, and would overflow later.
+_MAX_PEAK = 1e10
+
+
+class AudioFile:
+    """An open sound file, to be read once, in blocks.
+
+    with AudioFile(path) as file:
+        peak = max(abs(block).max() for block in file.blocks())
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with ExitStack() as stack:
+            try:
+                file = stack.enter_context(_open(path))
+                layout = find_layout(file)
+                self._decoder = WavDecoder(file, layout) if layout and layout.subtype else MediaDecoder(file, layout)
+                stack.callback(self._decoder.close)
+                check_form(self._decoder.rate, self._decoder.channels)
+            except (OSError, AudioError) as error:
+                raise self._failure(error) from error
+            self._stack = stack.pop_all()
+        self.rate, self.channels = self._decoder.rate, self._decoder.channels
+        self.format = f"{self._decoder.name}, {self.rate} Hz, {self.channels} channel{'s' * (self.channels > 1)}"
+        self.duration_s = self._decoder.duration_s
+        """The header's claim, for progress only."""
+        self.damage: str | None = None
+        """Once `blocks` has ended: a sentence if the file is cut off, has a wrong header or lost packets."""
+
+    def blocks(self) -> Iterator[Samples]:
+        """Blocks of shape (channels, n), a few seconds each, in constant memory. There is at least one."""
+        length = 0
+        try:
+            for block in self._decoder.blocks(min(_BLOCK_S * self.rate, _MAX_BLOCK_SAMPLES // self.channels)):
+                check_samples(block)
+                length += block.shape[1]
+                yield np.ascontiguousarray(block)
+            if not length:
+                raise AudioError("The file holds no sound that can be decoded.")
+        except (OSError, av.FFmpegError, AudioError) as error:
+            raise self._failure(error) from error
+        self.damage = self._decoder.damage()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _failure(self, error: Exception) -> AudioError:
+        cause = error if isinstance(error, AudioError) else f"{getattr(error, 'strerror', None) or error}."
+        return AudioError(f"Cannot read {self.path.name or self.path}: {cause}")
+
+
+def check_form(rate: int, channels: int) -> None:
+    """Refuse a sample rate or a number of channels that no real recording has."""
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise AudioError(f"The sample rate is {rate:,} Hz. It must be from {MIN_RATE:,} to {MAX_RATE:,} Hz.")
+    if not 1 <= channels <= MAX_CHANNELS:
+        raise AudioError(f"There are {channels:,} channels. There must be from 1 to {MAX_CHANNELS}.")
+
+
+def check_samples(samples: Samples) -> None:
+    """Refuse NaN, infinity and samples that cannot be sound."""
+    if not (samples.max(initial=0) <= _MAX_PEAK and samples.min(initial=0) >= -_MAX_PEAK):
+        raise AudioError("Some samples are not numbers (NaN), are infinite or lie far beyond full scale.")
+
+
+def read_audio(path: Path) -> Audio:
+    """A whole file, at its own rate and with all its channels. Of a damaged file, what is there."""
+    with AudioFile(path) as file:
+        limit = MAX_SAMPLES // file.channels
+        too_long = AudioError(
+            f"{path.name} is too long to load: the limit for {file.format} is {limit / file.rate / 60:.0f} minutes. "
+            "Split it into parts."
+        )
+        if (file.duration_s or 0) * file.rate > limit:
+            raise too_long
+        blocks, length = [], 0
+        for block in file.blocks():
+            blocks.append(block)
+            length += block.shape[1]
+            if length > limit:
+                raise too_long
+        return Audio(np.concatenate(blocks, axis=1), file.rate)
+
+
+def find_audio(paths: Iterable[Path]) -> Iterator[Path]:
+    """Files as given, and everything but hidden files under each folder, sorted.
+
+    Names are not judged, so a file that is not audio gets its own error when read and is never silently left out.
+    The same goes for a folder that cannot be listed. Links to folders inside a folder are not followed.
+    """
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+            yield path
+            continue
+        found: list[Path] = []
+        unlisted: list[OSError] = []
+        for folder, folders, names in os.walk(path, onerror=unlisted.append):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            found += [Path(folder, name) for name in names if not name.startswith(".")]
+        yield from sorted(found + [Path(error.filename) for error in unlisted])
+
+
+def to_mono(audio: Audio) -> Samples:
+    """One channel, of shape (length,). Inverted channels are turned over, and near-silent ones left out."""
+    if audio.channels == 1:
+        return audio.samples[0]
+    centred = audio.samples - audio.samples.mean(axis=1, keepdims=True)
+    products = centred @ centred.T
+    energies = products.diagonal()
+    weights = np.where(products[energies.argmax()] < 0, -1, 1) * (energies >= energies.max() / 100)
+    return (weights / np.count_nonzero(weights)).astype(np.float32) @ audio.samples
+
+
+def _open(path: Path) -> io.BufferedReader:
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise AudioError("It is a folder." if os.access(path, os.R_OK) else "The folder cannot be opened.")
+    if not stat.S_ISREG(status.st_mode):
+        raise AudioError("It is not an ordinary file.")
+    if not status.st_size:
+        raise AudioError("The file is empty.")
+    raw = io.FileIO(path)
+    raw.name = ""  # FFmpeg would let the extension sway its guess at the format.
+    return io.BufferedReader(raw)
