@@ -41,11 +41,15 @@ def clean_id(text: str) -> str:
     return user_id
 
 
-def clean_user(user_id: str, name: str = "") -> NewUser:
-    name = _clean(" ".join(name.split()), "name")
+def clean_name(text: str) -> str:
+    name = _clean(" ".join(text.split()), "name")
     if _CONTROL_CHARACTER.search(name):
         raise WorkspaceError(f"The name {name!r} holds a control character. Remove it.")
-    return NewUser(clean_id(user_id), name)
+    return name
+
+
+def clean_user(user_id: str, name: str = "") -> NewUser:
+    return NewUser(clean_id(user_id), clean_name(name))
 
 
 def _clean(text: str, kind: str) -> str:

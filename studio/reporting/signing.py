@@ -1,0 +1,104 @@
+"""Examiners' Ed25519 keys, and JSON signed with them."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from studio.errors import StudioError, UsageError
+from studio.files import whole_file
+from studio.workspace.users import clean_name
+from studio.workspace.workspace import Workspace, creation_lock
+
+REPORT_VERSION = 1
+
+
+def examiner_key(workspace: Workspace, examiner: str) -> Ed25519PrivateKey:
+    """The key kept for this name, made on first use. It owes nothing to the workspace's key and is in no backup."""
+    name = clean_name(examiner)
+    if not name:
+        raise UsageError("Name the examiner: each has a signing key of their own.")
+    path = workspace.path / "examiners" / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.pem"
+    with creation_lock(workspace.path):
+        if not path.exists():
+            pem = Ed25519PrivateKey.generate().private_bytes(
+                serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+            )
+            with whole_file(path, private=True) as draft:
+                draft.write_bytes(pem)
+    return read_private_key(path)
+
+
+def read_private_key(path: Path) -> Ed25519PrivateKey:
+    try:
+        key = serialization.load_pem_private_key(read_bytes(path), password=None)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, Ed25519PrivateKey):
+        raise StudioError(f"{path} is not an unencrypted Ed25519 private key in PEM form.")
+    return key
+
+
+def read_public_key(path: Path) -> Ed25519PublicKey:
+    try:
+        key = serialization.load_pem_public_key(read_bytes(path))
+    except (ValueError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, Ed25519PublicKey):
+        raise StudioError(f"{path} is not an Ed25519 public key in PEM form.")
+    return key
+
+
+def public_pem(key: Ed25519PublicKey) -> str:
+    return key.public_bytes(serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo).decode()
+
+
+def public_hex(key: Ed25519PublicKey) -> str:
+    return key.public_bytes_raw().hex()
+
+
+def sign(report: dict[str, Any], key: Ed25519PrivateKey) -> bytes:
+    """The content of a signed JSON file."""
+    report = {"version": REPORT_VERSION, **report, "public_key": public_hex(key.public_key())}
+    return json.dumps({"report": report, "signature": key.sign(_canonical(report)).hex()}, indent=2).encode() + b"\n"
+
+
+def read_signed(path: Path) -> dict[str, Any]:
+    """The report in a signed JSON file, once its signature holds under the `public_key` that it names."""
+    try:
+        document = json.loads(read_bytes(path), object_pairs_hook=_without_repeats)
+        report = document["report"]
+        if report["version"] > REPORT_VERSION:
+            raise StudioError(f"{path} is from a newer version of TriniMark Studio. Upgrade to check it.")
+        if document.keys() != {"report", "signature"}:
+            raise InvalidSignature
+        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(report["public_key"]))
+        key.verify(bytes.fromhex(document["signature"]), _canonical(report))
+    except InvalidSignature as error:
+        raise StudioError(f"{path} has been changed since it was signed.") from error
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise StudioError(f"{path} is damaged or is not a signed report.") from error
+    return report
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise StudioError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def _canonical(report: dict[str, Any]) -> bytes:
+    return json.dumps(report, sort_keys=True, separators=(",", ":")).encode()
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a repeated field only the last would be checked, while a person reading the file might see the first."""
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise InvalidSignature
+    return fields

@@ -1,0 +1,51 @@
+"""Verdicts and bounds in lay words."""
+
+import math
+
+from studio.tracing.result import Verdict
+
+TITLES = {
+    Verdict.TRACED: "Traced",
+    Verdict.CONTENT_MISMATCH: "Content mismatch",
+    Verdict.UNKNOWN_USER: "Unknown user",
+    Verdict.NO_MARK: "No mark",
+    Verdict.UNUSABLE: "Unusable",
+}
+
+MEANINGS = {
+    Verdict.TRACED: (
+        "The sound carries a user's mark and matches a clip that was issued to that user. "
+        "This shows whose copy it came from, not who passed it on."
+    ),
+    Verdict.CONTENT_MISMATCH: (
+        "A user's mark lies on sound that the ledger does not show as issued to that user. "
+        "Anyone who holds one of their clips can copy its mark, and the ledger may be older than the clip, "
+        "so this is no evidence against that user."
+    ),
+    Verdict.UNKNOWN_USER: (
+        "The sound carries a mark made with this workspace's key, but no user can be named: "
+        "the mark is too damaged, or the user is not in this registry."
+    ),
+    Verdict.NO_MARK: (
+        "No mark of this workspace was found. That does not show that the voice is human, "
+        "or that the sound never carried a mark."
+    ),
+    Verdict.UNUSABLE: "The file could not be examined, so nothing follows from it either way.",
+}
+
+LIMITS = (
+    "The bound is on the chance that any enrolled user's tag would match this well by accident, counted over every "
+    "comparison made for the file. It is not the probability that anyone is guilty or innocent.",
+    "The bound covers the tag alone. The check that the sound is an issued clip has an error rate of its own, "
+    "which is measured and not proven. Speech mixed in well under the voice can pass that check.",
+    "A mark can be weakened or erased, for example by a change of speed or pitch, by another vocoder, "
+    "or by marking the clip again.",
+    "Whoever holds the workspace and its key can issue a clip in any user's name. Every finding assumes that "
+    "they were kept safe and that each clip went to the user on record.",
+    "Dates come from the clocks of the computers used. This report claims conformance to no standard.",
+)
+
+
+def odds_exponent(log10_p: float) -> int:
+    """The N of "at most 1 in 10^N", rounded so that the claim is never stronger than the bound."""
+    return max(0, math.floor(-log10_p))
