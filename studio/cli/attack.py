@@ -1,0 +1,73 @@
+"""`attack`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from studio.cli.batch import INPUT, Outcome, out_option, overwrite_option, plan_outputs, run_batch
+from studio.cli.session import Session, pass_session
+from studio.errors import UsageError
+from studio.progress import Progress
+
+
+@click.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, type=INPUT)
+@out_option
+@click.option("--apply", "applied", multiple=True, metavar="NAME[:KEY=VALUE,...]", help="An attack; repeat to chain.")
+@click.option("--preset", metavar="NAME", help="A ready-made chain, run before any --apply.")
+@click.option("--seed", default=0, type=click.IntRange(0), metavar="N", help="The same seed gives the same damage.")
+@click.option("--list", "list_only", is_flag=True, help="Show the attacks and presets.")
+@overwrite_option
+@pass_session
+def attack(
+    session: Session,
+    inputs: tuple[Path, ...],
+    out: str | None,
+    applied: tuple[str, ...],
+    preset: str | None,
+    seed: int,
+    list_only: bool,
+    overwrite: bool,
+) -> None:
+    """Damage audio as a channel or a forger would.
+
+    \b
+    trinimark attack in.wav --apply noise:snr_db=10 --apply mp3:kbps=32 -o out.wav
+    """
+    if list_only:
+        _print_catalogue(session)
+        return
+
+    from studio.attacks.chain import apply_chain, parse_step
+    from studio.attacks.presets import PRESETS
+    from studio.audio.read import read_audio
+    from studio.audio.write import write_audio
+
+    if preset is not None and preset not in PRESETS:
+        raise UsageError(f"There is no preset '{preset}'. Choose from: {', '.join(PRESETS)}.")
+    steps = [*(PRESETS[preset].steps if preset else ()), *map(parse_step, applied)]
+    if not steps:
+        raise click.UsageError("Give --apply or --preset. --list shows what there is.")
+    outputs = plan_outputs(inputs, out, overwrite)
+    names = [str(step) for step in steps]
+
+    def work(file: Path, progress: Progress) -> Outcome:
+        write_audio(apply_chain(read_audio(file), steps, seed), outputs[file], overwrite=overwrite)
+        return {"output": str(outputs[file]), "steps": names, "seed": seed}, f"{outputs[file]}: {' > '.join(names)}"
+
+    run_batch(session, list(outputs), work, "input")
+
+
+def _print_catalogue(session: Session) -> None:
+    from studio.attacks.catalogue import ATTACKS
+    from studio.attacks.presets import PRESETS
+
+    for name, entry in ATTACKS.items():
+        parameters = [asdict(parameter) for parameter in entry.parameters]
+        fields = {"kind": "attack", "name": name, "description": entry.description, "parameters": parameters}
+        session.emit(fields, f"--apply {name}", f"    {entry.description}")
+    for name, preset in PRESETS.items():
+        steps = [str(step) for step in preset.steps]
+        fields = {"kind": "preset", "name": name, "description": preset.description, "steps": steps}
+        session.emit(fields, f"--preset {name}", f"    {preset.description}", f"    {' > '.join(steps)}")

@@ -1,0 +1,52 @@
+"""`report`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from studio.cli.session import Session, pass_session
+from studio.cli.text import say
+
+KEY_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.group()
+def report() -> None:
+    """Check the signed reports that `verify --report` writes."""
+
+
+@report.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--public-key", type=KEY_FILE, help="The examiner's public key, from `report key`.")
+@pass_session
+def check(session: Session, file: Path, public_key: Path | None) -> None:
+    """Check that a report is as it was signed.
+
+    FILE is the PDF or the JSON beside it. No workspace is needed.
+    """
+    from studio.reporting.report import check_report
+
+    checked = check_report(file, public_key)
+    session.emit(
+        {"file": str(file)} | asdict(checked),
+        f"{file} is unchanged since it was signed{' with the given key' if checked.signer_confirmed else ''}.",
+        f"Case:      {checked.case}",
+        f"Examiner:  {checked.examiner}",
+        f"Written:   {checked.created_at}",
+        f"Key:       {checked.public_key}",
+    )
+    if not checked.signer_confirmed:
+        say("The signer is not confirmed: anyone can sign with a key of their own. Add the examiner's --public-key.")
+
+
+@report.command()
+@click.argument("examiner")
+@pass_session
+def key(session: Session, examiner: str) -> None:
+    """Print an examiner's public key, to hand to whoever will check their reports."""
+    from studio.reporting.signing import examiner_key, public_hex, public_pem
+
+    public = examiner_key(session.studio.workspace, examiner).public_key()
+    pem = public_pem(public)
+    session.emit({"examiner": examiner, "public_key": public_hex(public), "pem": pem}, *pem.splitlines())

@@ -1,0 +1,104 @@
+"""`verify` and `extract`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from studio.cli.batch import INPUT, Outcome, check_outputs, find_inputs, overwrite_option, progress_bar, run_batch
+from studio.cli.issue import model_option
+from studio.cli.report import KEY_FILE
+from studio.cli.session import Session, pass_session
+from studio.cli.text import say
+from studio.progress import Progress
+
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT)
+@click.option("--csv", type=_OUTPUT, help="Also save the results as a table.")
+@click.option("--report", type=_OUTPUT, help="Also save a PDF report, with signed JSON beside it.")
+@click.option("--case", help="The case that the report is for.")
+@click.option("--examiner", metavar="NAME", help="Who signs the report.")
+@click.option("--signing-key", type=KEY_FILE, help="An Ed25519 private key.  [default: the one kept for the examiner]")
+@overwrite_option
+@pass_session
+def verify(
+    session: Session,
+    paths: tuple[Path, ...],
+    csv: Path | None,
+    report: Path | None,
+    case: str | None,
+    examiner: str | None,
+    signing_key: Path | None,
+    overwrite: bool,
+) -> None:
+    """Say who each file was issued to.
+
+    Folders are searched. The files are only ever read.
+    """
+    from studio.cli.verdicts import VerdictTable
+    from studio.reporting.report import report_files, write_report
+    from studio.reporting.signing import read_private_key
+    from studio.reporting.tables import write_csv
+    from studio.tracing.result import Verdict
+
+    case, examiner = (case or "").strip(), (examiner or "").strip()
+    if report and not (case and examiner):
+        raise click.UsageError("--report needs --case and --examiner.")
+    if not report and (case or examiner or signing_key):
+        raise click.UsageError("--case, --examiner and --signing-key go with --report.")
+    outputs = [*([csv] if csv else []), *(report_files(report) if report else [])]
+    if len({output.resolve() for output in outputs}) < len(outputs):
+        raise click.UsageError("--csv names one of the report's files. Choose another name.")
+    if signing_key:
+        read_private_key(signing_key)  # A wrong key should not come to light only after the whole batch.
+    files = find_inputs(paths)
+    check_outputs(outputs, files, overwrite)
+    workspace = session.studio.workspace
+
+    table = VerdictTable(session, [str(file) for file in files])
+    results = []
+    for number, file in enumerate(files, 1):
+        with progress_bar(file.name, number, len(files)) as progress:
+            results.append(session.studio.verify(file, progress=progress))
+        table.add(str(file), results[-1])
+    table.explain()
+
+    if csv:
+        write_csv(results, csv, overwrite)
+    if report:
+        with progress_bar(report.name) as progress:
+            write_report(
+                results,
+                report,
+                workspace=workspace,
+                case=case,
+                examiner=examiner,
+                overwrite=overwrite,
+                signing_key=signing_key,
+                progress=progress,
+            )
+    if outputs:
+        say(f"Saved {', '.join(map(str, outputs))}.")
+    if any(result.verdict is Verdict.UNUSABLE for result in results):
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=INPUT)
+@click.option("--bps", type=int, required=True, help="The rate to read at, in bits a second.")
+@model_option
+@pass_session
+def extract(session: Session, paths: tuple[Path, ...], bps: int, model: str | None) -> None:
+    """Print raw bits, with no verdict.
+
+    They are read at the best offset. Unmarked audio gives bits too, so only `verify` says whether they mean anything.
+    """
+
+    def work(file: Path, progress: Progress) -> Outcome:
+        bits = session.studio.extract(file, bps=bps, model=model).bits
+        return {"bits": bits}, f"{file}: {bits}"
+
+    run_batch(session, find_inputs(paths), work, "file")
