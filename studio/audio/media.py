@@ -169,7 +169,7 @@ class MediaDecoder:
 
 def _arrays(frames: list[av.AudioFrame], channels: int) -> Iterator[Samples]:
     for frame in frames:
-        yield np.frombuffer(frame.planes[0], np.float32, frame.samples * channels).reshape(-1, channels).T
+        yield frame.to_ndarray().view(np.float32).reshape(-1, channels).T
 
 
 def _open(file: BinaryIO, *, ignore_length: bool) -> av.container.InputContainer:

@@ -11,20 +11,17 @@ from typing import Self
 import av
 import numpy as np
 
+from studio.audio.limits import check_form, check_samples
 from studio.audio.media import MediaDecoder
 from studio.audio.sound import Audio, Samples
 from studio.audio.wav import WavDecoder, find_layout
 from studio.errors import AudioError
 
-MIN_RATE, MAX_RATE = 4000, 384_000
-MAX_CHANNELS = 32
 MAX_SAMPLES = 500_000_000
 """What `read_audio` holds in memory, over all channels: 2 GB, or 86 minutes of 48 kHz stereo. Blocks have no limit."""
 
 _BLOCK_S = 8
 _MAX_BLOCK_SAMPLES = 1 << 20
-# Float files scaled like 32-bit integers exist. Anything far above that is garbage, and would overflow later.
-_MAX_PEAK = 1e10
 
 
 class AudioFile:
@@ -79,20 +76,6 @@ class AudioFile:
     def _failure(self, error: Exception) -> AudioError:
         cause = error if isinstance(error, AudioError) else f"{getattr(error, 'strerror', None) or error}."
         return AudioError(f"Cannot read {self.path.name or self.path}: {cause}")
-
-
-def check_form(rate: int, channels: int) -> None:
-    """Refuse a sample rate or a number of channels that no real recording has."""
-    if not MIN_RATE <= rate <= MAX_RATE:
-        raise AudioError(f"The sample rate is {rate:,} Hz. It must be from {MIN_RATE:,} to {MAX_RATE:,} Hz.")
-    if not 1 <= channels <= MAX_CHANNELS:
-        raise AudioError(f"There are {channels:,} channels. There must be from 1 to {MAX_CHANNELS}.")
-
-
-def check_samples(samples: Samples) -> None:
-    """Refuse NaN, infinity and samples that cannot be sound."""
-    if not (samples.max(initial=0) <= _MAX_PEAK and samples.min(initial=0) >= -_MAX_PEAK):
-        raise AudioError("Some samples are not numbers (NaN), are infinite or lie far beyond full scale.")
 
 
 def read_audio(path: Path) -> Audio:
