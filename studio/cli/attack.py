@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from studio.cli.batch import INPUT, Outcome, out_option, overwrite_option, plan_outputs, run_batch
+from studio.cli.batch import INPUT, Outcome, check_outputs, out_option, overwrite_option, plan_outputs, run_batch
 from studio.cli.session import Session, pass_session
 from studio.errors import UsageError
 from studio.progress import Progress
@@ -50,6 +50,8 @@ def attack(
     if not steps:
         raise click.UsageError("Give --apply or --preset. --list shows what there is.")
     outputs = plan_outputs(inputs, out, overwrite)
+    sounds = [Path(value) for step in steps for value in step.values.values() if isinstance(value, str)]
+    check_outputs(list(outputs.values()), sounds, overwrite)
     names = [str(step) for step in steps]
 
     def work(file: Path, progress: Progress) -> Outcome:
@@ -61,13 +63,20 @@ def attack(
 
 def _print_catalogue(session: Session) -> None:
     from studio.attacks.catalogue import ATTACKS
+    from studio.attacks.chain import Step
     from studio.attacks.presets import PRESETS
 
+    group = None
     for name, entry in ATTACKS.items():
         parameters = [asdict(parameter) for parameter in entry.parameters]
         fields = {"kind": "attack", "name": name, "description": entry.description, "parameters": parameters}
-        session.emit(fields, f"--apply {name}", f"    {entry.description}")
+        heading = [] if entry.group == group else ["", f"{entry.group}, for --apply:"]
+        group = entry.group
+        ranges = [f"      {parameter.name}: {parameter.allowed}" for parameter in entry.parameters]
+        session.emit(fields, *heading, f"  {Step(name, entry.defaults)}", f"      {entry.description}", *ranges)
+    heading = ["", "Presets, for --preset:"]
     for name, preset in PRESETS.items():
         steps = [str(step) for step in preset.steps]
         fields = {"kind": "preset", "name": name, "description": preset.description, "steps": steps}
-        session.emit(fields, f"--preset {name}", f"    {preset.description}", f"    {' > '.join(steps)}")
+        session.emit(fields, *heading, f"  {name}", f"      {preset.description}", f"      {' > '.join(steps)}")
+        heading = []

@@ -38,10 +38,9 @@ def backup(session: Session, file: Path, overwrite: bool) -> None:
 @pass_session
 def restore(session: Session, file: Path) -> None:
     """Unpack a backup as the workspace, which must not exist yet."""
-    from studio.paths import default_workspace
     from studio.workspace.backup import restore_backup
 
-    destination = session.workspace or default_workspace()
+    destination = session.studio.path
     restore_backup(file, destination, _passphrase(confirm=False))
     session.emit({"workspace": str(destination), "file": str(file)}, f"Restored the workspace into {destination}.")
 

@@ -1,0 +1,73 @@
+import hashlib
+from pathlib import Path
+
+import pytest
+
+from studio.audio.read import read_audio
+
+
+@pytest.mark.parametrize(("command", "origin"), [("synth", "synthesized"), ("mark", "marked")])
+def test_an_issued_clip_is_in_the_ledger_and_traces(run_json, enrolled, command, origin):
+    [clip] = run_json(f"{command} speech.flac --user alice -o out.wav")
+    expected = {"input": "speech.flac", "output": "out.wav", "user": "alice", "bps": 100, "key_version": 1}
+    assert clip.items() >= expected.items()
+    assert (len(clip["bits"]), set(clip["bits"])) == (100, {"0", "1"})
+    assert [record["clip_id"] for record in run_json("clips list --user alice")] == [clip["clip_id"]]
+    assert run_json("extract out.wav --bps 100") == [{"file": "out.wav", "bits": clip["bits"]}]
+    [result] = run_json("verify out.wav")
+    assert (result["verdict"], result["users"], result["origin"]) == ("traced", ["alice"], origin)
+    assert (result["clip_id"], result["model"]) == (clip["clip_id"], clip["model"])
+    assert result["sha256"] == hashlib.sha256(Path("out.wav").read_bytes()).hexdigest()
+
+
+def test_a_note_comes_back(run, enrolled):
+    run("synth speech.flac --user bob --bps 500 --note '案件 7' -o out.flac")
+    assert "Note: 案件 7" in run("verify out.flac").stdout
+
+
+def test_plain_needs_no_workspace(run_json):
+    [result] = run_json("synth speech.flac --plain -o out.wav")
+    assert (result["user"], Path("out.wav").exists(), Path("home").exists()) == (None, True, False)
+
+
+def test_text_is_spoken_in_the_chosen_voice_and_marked(run_json, enrolled, monkeypatch):
+    spoken = []
+
+    def speak(text, voice, progress):
+        spoken.append((text, voice))
+        return read_audio(Path("speech.flac"))
+
+    monkeypatch.setattr("studio.audio.speech.speak", speak)
+    [clip] = run_json("synth --text 'Hello there' --voice john --user alice -o out/")
+    assert (spoken, clip["user"], Path("out/text.wav").exists()) == ([("Hello there", "john")], "alice", True)
+
+
+def test_a_bad_input_does_not_stop_the_batch(run, enrolled):
+    Path("empty.wav").touch()
+    result = run("synth empty.wav speech.flac --user alice -o out", 1)
+    assert "is empty" in result.stderr
+    assert "issued to alice" in result.stdout
+    assert list(Path("out").iterdir()) == [Path("out/speech.wav")]
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("synth speech.flac", 2, "--user ID or --plain"),
+        ("synth speech.flac --user alice --plain", 2, "--user ID or --plain"),
+        ("synth speech.flac --plain --bps 100", 2, "makes no mark"),
+        ("synth speech.flac --user alice --text hello", 2, "INPUT files or --text"),
+        ("synth speech.flac --user alice --voice john", 2, "goes with --text"),
+        ("synth speech.flac --user alice --bps 123", 2, "123"),
+        ("synth speech.flac --user alice --note hello", 2, "note"),
+        ("synth speech.flac --user alice --model none", 2, "no model"),
+        ("synth speech.flac --user alice --device abacus", 2, "no device"),
+        ("synth speech.flac --user carol", 1, "no user 'carol'"),
+        ("mark speech.flac --user bob", 1, "revoked"),
+        ("mark speech.flac", 2, "--user"),
+    ],
+)
+def test_a_mistake_is_explained_and_issues_nothing(run, run_json, enrolled, line, status, message):
+    run("users revoke bob")
+    assert message in run(f"{line} -o out.wav", status).stderr
+    assert (Path("out.wav").exists(), run_json("clips list")) == (False, [])

@@ -1,0 +1,56 @@
+import csv
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def test_verify_without_a_workspace_is_an_error_not_a_verdict(run):
+    result = run("verify speech.flac", 1)
+    assert (result.stdout, "no workspace" in result.stderr) == ("", True)
+
+
+def test_a_folder_of_mixed_files_with_a_table_and_a_report(run, run_json, enrolled):
+    run("synth speech.flac --user bob -o evidence/deep/a.wav")
+    Path("evidence/empty.wav").touch()
+    shutil.copy("speech.flac", "evidence/natural")
+    result = run("verify evidence --csv table.csv --report report.pdf --case 7 --examiner 'Examiner A'", 1)
+    rows = [row.split()[1] for row in result.stdout.splitlines() if not row.startswith(" ")]
+    assert rows == ["VERDICT", "traced", "unusable", "no_mark"]
+    with Path("table.csv").open(encoding="utf-8-sig") as file:
+        assert [row["users"] for row in csv.DictReader(file)] == ["bob", "", ""]
+
+    Path("key.pem").write_text(run("report key 'Examiner A'").stdout)
+    shutil.rmtree("home")
+    [checked] = run_json("report check report.pdf --public-key key.pem")
+    assert (checked["case"], checked["signer_confirmed"]) == ("7", True)
+    assert "not confirmed" in run("report check report.json").stderr
+    Path("report.pdf").write_text("another")
+    assert "not the PDF" in run("report check report.pdf", 1).stderr
+
+
+def test_no_mark_is_no_failure(run_json, enrolled):
+    [result] = run_json("verify speech.flac")
+    assert (result["file"], result["verdict"], result["users"]) == ("speech.flac", "no_mark", [])
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        ("--report r.pdf --case 7", 2, "needs --case and --examiner"),
+        ("--case 7", 2, "go with --report"),
+        ("--report r.txt --case 7 --examiner A", 2, ".pdf"),
+        ("--report r.pdf --csv r.json --case 7 --examiner A", 2, "report's files"),
+        ("--report r.pdf --case 7 --examiner A --signing-key speech.flac", 1, "not an unencrypted"),
+        ("--csv speech.flac --overwrite", 2, "also an input"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_any_work(run, enrolled, options, status, message):
+    result = run(f"verify speech.flac {options}", status)
+    assert (result.stdout, message in result.stderr) == ("", True)
+
+
+def test_the_demo_traces_its_clip_and_leaves_nothing(run_json):
+    findings = [(result["verdict"], result["users"]) for result in run_json("demo")]
+    assert findings == [("traced", ["alice"]), ("traced", ["alice"]), ("no_mark", [])]
+    assert list(Path().iterdir()) == [Path("speech.flac")]
