@@ -1,14 +1,14 @@
 """The one table of attacks, behind the command line, the rack, the noise layer, the benchmarks and the docs."""
 
-from collections.abc import Callable
+from typing import Any
 
 from studio.attacks import codecs, filters, noise, papers, spectral, timing
 from studio.attacks.attack import Attack, Parameter
-from studio.audio.sound import Samples
 
 __all__ = ["ATTACKS", "Attack", "Parameter"]
 
-Row = tuple[str, str, Callable[..., Samples], list[Parameter], str]
+# Name, title, function, parameters, description.
+Row = tuple[str, str, Any, list[Parameter], str]
 
 
 def _snr(default: float) -> Parameter:

@@ -53,7 +53,7 @@ def stretch(audio: Audio, rng: Generator) -> Samples:
 
 
 def dither(audio: Audio, rng: Generator) -> Samples:
-    return np.rint(audio.samples * 32768) / 32768
+    return np.ldexp(np.rint(np.ldexp(audio.samples, 15)), -15)
 
 
 def _window(cutoff_hz: float, rate: int) -> NDArray[np.floating]:

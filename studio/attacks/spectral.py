@@ -58,7 +58,7 @@ def _noise_power(power: Samples) -> Samples:
 
 def _blur(power: Samples) -> Samples:
     """Weights of 1/4, 1/2 and 1/4 along the first axis."""
-    blurred = power / 2
+    blurred = np.divide(power, 2)
     blurred[1:] += power[:-1] / 4
     blurred[:-1] += power[1:] / 4
     return blurred

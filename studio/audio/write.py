@@ -18,7 +18,7 @@ _MAX_FLAC_CHANNELS = 8
 
 def quantize(audio: Audio) -> Audio:
     """Exactly the samples that a 16-bit file of `audio` reads back as. Peaks past full scale are clipped."""
-    return Audio(_integers(audio).astype(np.float32) / _STEPS, audio.rate)
+    return Audio(np.divide(_integers(audio), _STEPS, dtype=np.float32), audio.rate)
 
 
 def file_format(suffix: str) -> str:
