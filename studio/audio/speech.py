@@ -71,8 +71,8 @@ def speak(text: str, voice: str | Path = DEFAULT_VOICE, progress: Progress = no_
     pieces = []
     for index, part in enumerate(parts):
         progress(done + (1 - done) * index / len(parts))
-        pieces += [np.ravel(speaker.phoneme_ids_to_audio(speaker.phonemes_to_ids(list(part))))]
-        pieces += [np.zeros(round(_PAUSE_S * rate), np.float32)]
+        said = speaker.phoneme_ids_to_audio(speaker.phonemes_to_ids(list(part)))
+        pieces += [np.asarray(said).ravel(), np.zeros(round(_PAUSE_S * rate), np.float32)]
     progress(1)
     samples = np.concatenate(pieces[:-1])
     return Audio(samples * (_PEAK / max(np.abs(samples).max(), 1e-3)), rate)
