@@ -1,6 +1,7 @@
 """The music and rooms that attacks draw on: the user's files, or a built-in tune."""
 
 import functools
+import os
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,8 @@ _CHORDS = ((57, 60, 64), (53, 57, 60), (55, 60, 64), (55, 59, 62))
 
 def load_sound(file: str, rate: int) -> Samples:
     """A file as one channel at `rate`, without silence at its ends. It is read again only if it changes."""
-    path = Path(file).expanduser().absolute()
+    # No shell expands the "~" in "music:file=~/a.mp3". Path.expanduser would raise on a name such as "~a.mp3".
+    path = Path(os.path.expanduser(file)).absolute()  # noqa: PTH111
     try:
         modified_ns = path.stat().st_mtime_ns
     except OSError as error:

@@ -35,7 +35,15 @@ _CONTAINERS = {
     "wav": "WAV",
     "wv": "WavPack",
 }
-_CODECS = {"opus": "Opus", "vorbis": "Vorbis", "amr_nb": "AMR", "amr_wb": "AMR-WB"}
+_CODECS = {
+    "ac3": "AC-3",
+    "amr_nb": "AMR",
+    "amr_wb": "AMR-WB",
+    "eac3": "E-AC-3",
+    "opus": "Opus",
+    "vorbis": "Vorbis",
+    "wavpack": "WavPack",
+}
 # These state their length in samples, and those state the time at which their longest track ends.
 _COUNTED = {"aiff", "au", "caf", "flac", "mp3", "ogg", "wv"}
 _TIMED = {"matroska", "mov"}
@@ -65,6 +73,7 @@ class MediaDecoder:
         self._length = self._bad_packets = 0
         self._reached_s = 0.0
         self._broke_off = False
+        self._mp3_sizes: dict[int, int] = {}
 
     def blocks(self, length: int) -> Iterator[Samples]:
         """Blocks of shape (channels, about `length`)."""
@@ -127,9 +136,15 @@ class MediaDecoder:
                     end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                     self._reached_s = max(self._reached_s, end_s)
                 if packet.stream_index == self._track.index and packet.size:
+                    self._broke_off = self._kind == "mp3" and self._is_short_mp3_frame(bytes(packet))
                     yield packet
         except (*_FAILURES, IndexError):
             self._broke_off = True
+
+    def _is_short_mp3_frame(self, frame: bytes) -> bool:
+        """Frames of one version, bit rate and sample rate differ by a byte at most. FFmpeg accepts shorter ones."""
+        kind = int.from_bytes(frame[:3]) >> 2
+        return len(frame) < self._mp3_sizes.setdefault(kind, len(frame)) - 1
 
     def _frames(self) -> Iterator[av.AudioFrame | None]:
         """Decoded frames, with None for each packet that is lost."""

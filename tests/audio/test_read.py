@@ -108,6 +108,7 @@ def test_mp3_without_a_gapless_header(path):
     samples, file = examine(path, by_ffmpeg(path, "mp3", "libmp3lame", write_xing="0"))
     assert likeness(samples[0], sweep()) > 0.98
     assert file.damage is None
+    assert "cut off" in examine(path, path.read_bytes()[:-50])[1].damage
 
 
 def test_joined_mp3s_of_different_rates_keep_their_speed(path):
@@ -121,6 +122,7 @@ def test_amr(path):
     rng = np.random.default_rng(0)
     samples, file = examine(path, b"#!AMR\n" + b"".join(b"\x3c" + rng.bytes(31) for _ in range(50)))
     assert (samples.shape, file.format, file.damage) == ((1, 8000), "AMR, 8000 Hz, 1 channel", None)
+    assert examine(path, path.read_bytes()[:-9])[1].damage
 
 
 @pytest.mark.parametrize(("container", "codec", "video"), [("mp4", "aac", "mpeg4"), ("webm", "libopus", "libvpx")])
