@@ -1,0 +1,213 @@
+"""How quickly the window answers. Run it on an otherwise idle machine, from an editable install:
+
+    xvfb-run -a -s "-screen 0 1920x1080x24" python benchmarks/window.py [start] [sliders] [batch] [hour]
+
+It drives the real window at 1280 by 720 with the shipped model, in a temporary workspace.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice, pairwise
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from studio.attacks.catalogue import ATTACKS
+from studio.attacks.chain import apply_chain, parse_step
+from studio.audio.read import read_audio
+from studio.audio.resample import resample
+from studio.audio.samples import sample_clips
+from studio.audio.sound import Audio
+from studio.audio.write import write_audio
+from studio.gui.app import open_window
+from studio.gui.rack.card import NumberControl
+from studio.gui.window import MainWindow
+from tests.gui.driving import click, click_row, drop, pause, settle, turn_wheel, wait_until
+
+STARTS = 5
+MOVES = 9
+FILES = 200
+PAINT_AND_QUIT = """
+import os, sys
+from studio.cli.main import main
+from studio.gui import app
+
+def watched(*arguments):
+    window = open_window(*arguments)
+    window.painted.connect(lambda: (print("torch" in sys.modules, flush=True), os._exit(0)))
+    return window
+
+open_window, app.open_window = app.open_window, watched
+main()
+"""
+
+
+def report(what: str, figure_ms: float, limit_ms: float, remark: str = "") -> None:
+    standing = "ok" if figure_ms <= limit_ms else "MISSED"
+    print(f"{what:<58}{figure_ms:8.1f} ms   limit {limit_ms:<5.0f}{standing:<8}{remark}", flush=True)
+
+
+@contextmanager
+def watch_stalls(what: str) -> Iterator[None]:
+    """The longest wait of a timer that asks to run every 2 ms."""
+    ticks = [time.perf_counter()]
+    timer = QTimer(timerType=Qt.TimerType.PreciseTimer, interval=2)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    yield
+    timer.stop()
+    gaps_ms = [1000 * (later - earlier) for earlier, later in pairwise(ticks)]
+    remark = f"{sum(gap > 50 for gap in gaps_ms)} over the limit in {ticks[-1] - ticks[0]:.0f} s"
+    report(f"Longest stall, {what}", max(gaps_ms), 50, remark)
+
+
+def ten_seconds() -> Audio:
+    clips = [read_audio(path) for path in sample_clips().values()]
+    return Audio(np.concatenate([clip.samples for clip in clips], axis=1)[:, : 10 * clips[0].rate], clips[0].rate)
+
+
+def measure_start(folder: Path) -> None:
+    times_ms, had_torch = [], False
+    private = {"XDG_CONFIG_HOME": str(folder), "TRINIMARK_HOME": str(folder / "none"), "TMPDIR": str(folder)}
+    for _ in range(STARTS):
+        began = time.perf_counter()
+        child = subprocess.run([sys.executable, "-c", PAINT_AND_QUIT], env=os.environ | private, stdout=subprocess.PIPE)
+        times_ms.append(1000 * (time.perf_counter() - began))
+        child.check_returncode()
+        had_torch |= b"True" in child.stdout
+    remark = f"median of {STARTS}; torch {'WAS' if had_torch else 'not'} loaded"
+    report("From launch to first paint", statistics.median(times_ms), 1500, remark)
+
+
+def measure_sliders(window: MainWindow, folder: Path) -> None:
+    """For each attack's first slider: from a move until the new bits and ACC have been painted."""
+    tab = window.studio
+    write_audio(ten_seconds(), folder / "ten seconds.wav")
+    medians_ms: dict[str, float] = {}
+    with watch_stalls("issuing, attacking and sweeping"):
+        window.tabs.setCurrentWidget(tab)
+        drop(window, folder / "ten seconds.wav")
+        pause(20)
+        click(tab.synthesize_button)
+        settle(window)
+        for attack in ATTACKS.values():
+            tab.rack.empty()
+            pause(20)
+            tab.rack.add(attack.name)
+            [card] = tab.rack.cards.values()
+            control = next(iter(card.controls.values()), None)
+            if isinstance(control, NumberControl) and control.slider.maximum() > MOVES:
+                settle(window)
+                medians_ms[attack.name] = statistics.median(time_move(window, control) for _ in range(MOVES))
+        tab.rack.load_preset("phone-call")
+        pause(20)
+        click(next(iter(tab.rack.cards.values())).controls["snr_db"].sweep_button)
+        settle(window)
+    codecs = {name for name in medians_ms if ATTACKS[name].group == "Codecs"}
+    for kind, names, limit_ms in (("other attacks", set(medians_ms) - codecs, 100), ("codecs", codecs, 300)):
+        slowest = sorted(names, key=medians_ms.__getitem__, reverse=True)[:4]
+        remark = "slowest: " + ", ".join(f"{name} {medians_ms[name]:.0f}" for name in slowest)
+        median_ms = statistics.median(medians_ms[name] for name in names)
+        report(f"Slider to bits and ACC, median over {len(names)} {kind}", median_ms, limit_ms, remark)
+
+
+def time_move(window: MainWindow, control: NumberControl) -> float:
+    tab, loop = window.studio, QEventLoop()
+    before = tab.rack.setup
+    began = time.perf_counter()
+    while tab.rack.setup == before:
+        control.slider.setValue((control.slider.value() + 1) % control.slider.maximum())
+    tab.previews.changed.connect(loop.quit)
+    while tab.previews.busy:
+        loop.exec()
+    QApplication.processEvents()
+    assert tab.preview, tab.banner.message.text()
+    return 1000 * (time.perf_counter() - began)
+
+
+def measure_compare(window: MainWindow) -> None:
+    with watch_stalls("comparing"):
+        window.tabs.setCurrentWidget(window.compare)
+        window.compare.run_demo()
+        settle(window)
+        window.compare.rack.load_preset("voice-message")
+        settle(window)
+
+
+def measure_batch(window: MainWindow, folder: Path) -> None:
+    clip = window.context.studio.synthesize(next(iter(sample_clips().values())), user="alice").audio
+    kinds = [clip, apply_chain(clip, [parse_step("noise:snr_db=10"), parse_step("trim")]), ten_seconds()]
+    for index, audio in enumerate(islice(cycle(kinds), FILES)):
+        write_audio(audio, folder / "batch" / f"{index:03}.{'wav' if index % 2 else 'flac'}")
+    window.tabs.setCurrentWidget(window.verify)
+    with watch_stalls(f"verifying {FILES} dropped files"):
+        drop(window, folder / "batch")
+        for row in range(1, 6):
+            wait_until(lambda: len(window.verify.results.findings) > 20 * row)  # noqa: B023
+            click_row(window.verify.results.table, row)
+        settle(window)
+    assert len(window.verify.results.findings) == FILES
+
+
+def measure_hour(window: MainWindow, folder: Path) -> None:
+    speech = ten_seconds()
+    stereo = np.tile(resample(speech.samples, speech.rate, 44100), (2, 1)).T
+    with soundfile.SoundFile(folder / "hour.wav", "w", 44100, 2) as file:
+        for _ in range(360):
+            file.write(stereo)
+    window.tabs.setCurrentWidget(window.verify)
+    window.verify.clear()
+    with watch_stalls("verifying and opening an hour"):
+        drop(window, folder / "hour.wav")
+        wait_until(lambda: window.verify.deck.lanes, limit_s=1800)
+        settle(window)
+    deck = window.verify.deck
+    gestures = [(1, True), (-1, False)] * 54 + [(-1, True), (1, False)] * 54
+    for picture in ("Waveform", "Spectrogram"):
+        deck.picture.setCurrentText(picture)
+        pause(50)
+        frames_ms = []
+        for notches, zoom in gestures:
+            began = time.perf_counter()
+            turn_wheel(deck.rows[0].plot, notches, zoom=zoom)
+            QApplication.processEvents()
+            frames_ms.append(1000 * (time.perf_counter() - began))
+        remark = f"median {statistics.median(frames_ms):.1f}, {len(frames_ms)} frames from an hour to 2 ms"
+        report(f"Slowest zoom or pan frame, an hour of stereo, {picture.lower()}", max(frames_ms), 33, remark)
+
+
+def main() -> None:
+    parts = sys.argv[1:] or ["start", "sliders", "batch", "hour"]
+    app = QApplication([])
+    print(f"{os.cpu_count()} cores, Qt platform {app.platformName()}")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if "start" in parts:
+            measure_start(folder)
+        window = open_window(QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat), folder / "workspace")
+        window.resize(1280, 720)
+        window.context.studio.add_user("alice")
+        wait_until(lambda: window.context.device)
+        settle(window)
+        window.context.studio.synthesize(ten_seconds(), user="alice")
+        if "sliders" in parts:
+            measure_sliders(window, folder)
+            measure_compare(window)
+        if "batch" in parts:
+            measure_batch(window, folder)
+        if "hour" in parts:
+            measure_hour(window, folder)
+        window.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+"""What the tabs of one open workspace share."""
+
+import importlib
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from studio.api import Studio
+from studio.audio.playback import default_device
+from studio.errors import AudioError
+from studio.gui.jobs import Job, JobQueue
+from studio.gui.wording import SAMPLE_USER
+from studio.models.card import Card
+
+_SLOW_IMPORTS = ("scipy.fft", "scipy.signal", "scipy.ndimage", "studio.tracing.verify", "studio.tracing.extract")
+"""Loading a compiled module holds the interpreter, so all are loaded at the start and none in mid-gesture."""
+
+
+class Context(QObject):
+    failed = Signal(str)
+    jobs_changed = Signal()
+    workspace_changed = Signal()
+    """Users, keys or the ledger have changed."""
+    sound_checked = Signal(object)
+    """With the reason why nothing can be played, or None."""
+    cards_listed = Signal()
+    warmed_up = Signal()
+    files_to_verify = Signal(list)
+    workspace_wanted = Signal(Path)
+
+    def __init__(self, parent: QObject, studio: Studio, settings: QSettings) -> None:
+        super().__init__(parent)
+        self.studio = studio
+        self.settings = settings
+        self.cards: list[Card] = []
+        self.device: str | None = None
+        """Known once the model has loaded."""
+        self.queues: list[JobQueue] = []
+        self._scratch = tempfile.TemporaryDirectory(prefix="trinimark-")
+        self._loaded = threading.Event()
+        self._start_up = self.queue(self.failed.emit, needs_model=False)
+
+    def queue(self, failed: Callable[[str], object], *, needs_model: bool = True) -> JobQueue:
+        """A queue that `needs_model` waits for the warm-up, so that two threads never import torch at once."""
+        queue = JobQueue(self, self._loaded.wait if needs_model else None)
+        queue.failed.connect(failed)
+        queue.changed.connect(self.jobs_changed)
+        self.queues.append(queue)
+        return queue
+
+    @property
+    def busy(self) -> bool:
+        return any(queue.jobs for queue in self.queues)
+
+    def scratch_folder(self) -> Path:
+        """A new folder that lasts as long as this workspace is open."""
+        return Path(tempfile.mkdtemp(dir=self._scratch.name))
+
+    def sample_user(self) -> str:
+        """Enrols the user whom samples are issued to, if need be. For use inside a job."""
+        self.studio.ensure_workspace().users.add([SAMPLE_USER], skip_enrolled=True)
+        return SAMPLE_USER
+
+    def warm_up(self) -> None:
+        self._start_up.submit(lambda _: self.studio.models(), self._show_cards, cancellable=False)
+        self._start_up.submit(_sound_problem, self.sound_checked.emit, cancellable=False)
+        self._start_up.submit(self._load_model, self._show_device, "Loading the model", cancellable=False)
+
+    def close(self) -> None:
+        """Cancel what can be cancelled, and wait for the rest, so that nothing is left half saved."""
+        for queue in self.queues:
+            queue.stop()
+        self._start_up.wait()
+        self._loaded.set()
+        for queue in self.queues:
+            queue.wait()
+        self.studio.close()
+        self._scratch.cleanup()
+
+    def _load_model(self, job: Job) -> str:
+        try:
+            for module in _SLOW_IMPORTS:
+                importlib.import_module(module)
+            return self.studio.warm_up()
+        finally:
+            self._loaded.set()
+
+    def _show_cards(self, cards: list[Card]) -> None:
+        self.cards = cards
+        self.cards_listed.emit()
+
+    def _show_device(self, device: str) -> None:
+        self.device = device
+        self.warmed_up.emit()
+
+
+def _sound_problem(job: Job) -> str | None:
+    try:
+        default_device("output")
+    except AudioError as error:
+        return str(error)
+    return None

@@ -1,0 +1,1 @@
+"""Linked waveform and spectrogram lanes, with their transport."""

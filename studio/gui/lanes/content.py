@@ -1,0 +1,54 @@
+"""What a lane shows. Built inside jobs, so nothing here imports Qt."""
+
+from dataclasses import dataclass
+
+from studio.audio.peaks import Track
+from studio.audio.read import to_mono
+from studio.audio.sound import Audio
+from studio.audio.spectrogram import magnitude_difference
+
+MOST_LANES = 4
+RESIDUAL_KINDS = {"magnitude": "Magnitude", "waveform": "Waveform"}
+RESIDUAL_TIP = (
+    "The default model hides its mark in the phase, which the ear hardly notices. Subtracting the waveforms therefore "
+    "leaves something as loud as the speech, though the two sound alike. The difference of their magnitudes is closer "
+    "to what can be heard."
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A labelled stretch of a lane."""
+
+    start_s: float
+    end_s: float
+    text: str
+    tone: str
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    title: str
+    track: Track
+    caption: str = ""
+    remark: str = ""
+    """A sentence written over the picture."""
+    spans: tuple[Span, ...] = ()
+    difference: tuple[Track, Track] | None = None
+    """If set, the spectrogram shows the first's level minus the second's."""
+
+
+def track_of(audio: Audio) -> Track:
+    return Track(to_mono(audio), audio.rate)
+
+
+def residual_lane(title: str, caption: str, changed: Track, reference: Track, kind: str) -> Lane:
+    """What sets `changed` apart from `reference`, as one of RESIDUAL_KINDS."""
+    if kind == "magnitude":
+        samples = magnitude_difference(changed.samples, reference.samples, changed.rate)
+        remark = "Magnitudes only: the mark is in the phase, so the waveforms differ far more than the sound does"
+        return Lane(title, Track(samples, changed.rate), caption, remark, difference=(changed, reference))
+    length = min(len(changed.samples), len(reference.samples))
+    samples = changed.samples[:length] - reference.samples[:length]
+    remark = "Waveform difference: a change of phase is loud here, even where the two sound alike"
+    return Lane(title, Track(samples, changed.rate), caption, remark)

@@ -1,0 +1,127 @@
+"""What the Studio and Compare tabs share: a request, lanes, a rack, and results that follow it in two waves."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtWidgets import QLayout
+
+from studio.audio.sound import Audio
+from studio.evaluation.metrics import measure
+from studio.gui.context import Context
+from studio.gui.dialogs import SAVED_AUDIO
+from studio.gui.lanes.deck import Deck
+from studio.gui.rack.panel import WIDTH, RackPanel
+from studio.gui.source.bar import RequestBar
+from studio.gui.source.request import Source
+from studio.gui.tabs.page import Page
+from studio.gui.widgets.basics import Button, Panel, split
+from studio.gui.widgets.messages import EmptyPage
+from studio.gui.wording import SAMPLE_USER
+from studio.issuing.clip import Clip
+from studio.progress import no_progress
+from studio.tracing.result import Verification
+
+LULL_MS = 120
+"""The slower results wait this long, so that they take no processor time from a slider that is still moving."""
+SHORT_CLIP_S = 30
+"""Up to here, letting an unwanted measurement finish costs less than starting its process again."""
+
+
+class IssuingPage(Page):
+    """Subclasses make `bar`, and fill in the four methods at the end."""
+
+    bar: RequestBar
+    deck: Deck
+    rack: RackPanel
+
+    def __init__(self, context: Context, rack: RackPanel, *, spectral: bool) -> None:
+        super().__init__(context)
+        self.make_deck(spectral=spectral)
+        self.rack = rack
+        self.rack.changed.connect(self.refresh)
+        self.issuing = context.queue(self.banner.error)
+        self.previews = context.queue(self._preview_failed)
+        self._verdicts, self._figures = context.queue(self.banner.error), context.queue(self.banner.error)
+        self.sample_button = Button("Try a sample", self.try_sample, icon="wave", role="primary")
+        self._rack_error = ""
+        self._lull = QTimer(self, singleShot=True, interval=LULL_MS)
+        self._lull.timeout.connect(self.start_slow_results)
+
+    def arrange_beside(self, icon: str, title: str, advice: str, main: QLayout, side: QLayout) -> None:
+        buttons = self.sample_button, Button("Open a file…", self.browse, icon="file")
+        footnote = f"The sample is issued to a user named “{SAMPLE_USER}”, who is added if need be."
+        filled = split(Qt.Orientation.Horizontal, (Panel(main, ""), 920, 1), (Panel(side, ""), WIDTH, 0))
+        self.arrange(self.bar, EmptyPage(icon, title, advice, *buttons, footnote=footnote), filled)
+
+    @property
+    def settled(self) -> bool:
+        """Whether every result that is coming has come."""
+        return not (self._lull.isActive() or self.context.busy)
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        self.bar.take_files(paths)
+
+    def browse(self) -> None:
+        self.bar.picker.browse()
+
+    def show_issued(self) -> None:
+        """New clips have replaced the old, so no result for the old may arrive."""
+        self.previews.cancel()
+        self.set_filled(True)
+        self.refresh()
+        self.context.workspace_changed.emit()
+
+    @Slot()
+    def refresh(self) -> None:
+        self._lull.stop()
+        self._verdicts.cancel()
+        self._figures.cancel()
+        self.start_preview()
+
+    def preview_shown(self, current: bool) -> None:
+        if self._rack_error and self._rack_error == self.banner.message.text():
+            self.banner.hide()
+        self._rack_error = ""
+        if current:
+            self._lull.start()
+
+    def judge(self, audio: Audio, show: Callable[[Verification], object]) -> None:
+        self._verdicts.submit(lambda job: self.studio.verify(audio, audit=False, progress=job.progress), show)
+
+    def measure(self, reference: Audio, degraded: Audio, show: Callable[[dict[str, float | None]], object]) -> None:
+        long = reference.duration_s > SHORT_CLIP_S
+        self._figures.submit(
+            lambda job: measure(reference, degraded, progress=job.progress if long else no_progress), show
+        )
+
+    def save_clip(self, clip: Clip, source: Source) -> None:
+        """Through the clip itself, so that the ledger learns the file's hash."""
+
+        def write(path: Path, overwrite: bool) -> None:
+            clip.save(path, overwrite=overwrite)
+
+        name = f"{source.stem}-{clip.record.user}-{clip.record.bps}bps"
+        self.save("the marked clip", name, SAVED_AUDIO, write, source.files)
+
+    @Slot(str)
+    def _preview_failed(self, message: str) -> None:
+        if not self.previews.busy:
+            self._rack_error = message
+            self.banner.error(message)
+            self.show_no_preview()
+
+    def try_sample(self) -> None:
+        raise NotImplementedError
+
+    def start_preview(self) -> None:
+        """Withdraw what no longer holds, and start the quick results on `previews`. They end in `preview_shown`."""
+        raise NotImplementedError
+
+    def show_no_preview(self) -> None:
+        """The rack cannot be applied as it is set."""
+        raise NotImplementedError
+
+    def start_slow_results(self) -> None:
+        """Ask for the verdicts and figures, with `judge` and `measure`."""
+        raise NotImplementedError

@@ -1,0 +1,94 @@
+"""What every tab has: a banner for messages, an empty state, and answers to the window's menus."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.gui.context import Context
+from studio.gui.dialogs import ALL_FILES, AUDIO_FILES, FileChooser
+from studio.gui.jobs import Job
+from studio.gui.lanes.deck import Deck
+from studio.gui.widgets.basics import Item, column
+from studio.gui.widgets.messages import Banner
+
+if TYPE_CHECKING:
+    from studio.gui.rack.panel import RackPanel
+
+
+class Page(QWidget):
+    title: str
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self.studio = context.studio
+        self.banner = Banner()
+        self.chooser = FileChooser(self, context.settings)
+        self.deck: Deck | None = None
+        self.rack: RackPanel | None = None
+        self._states = QStackedWidget()
+        self._saving = context.queue(self.banner.error, needs_model=False)
+
+    def arrange(self, top: Item, empty: QWidget, filled: QWidget) -> None:
+        self._states.addWidget(empty)
+        self._states.addWidget(filled)
+        self.setLayout(column(top, self.banner, (self._states, 1), margin=10))
+
+    def make_deck(self, *, spectral: bool = False) -> Deck:
+        self.deck = Deck(spectral=spectral)
+        self.deck.failed.connect(self.banner.error)
+        self.context.sound_checked.connect(self.deck.set_sound_problem)
+        return self.deck
+
+    @property
+    def filled(self) -> bool:
+        return self._states.currentIndex() == 1
+
+    def set_filled(self, filled: bool) -> None:
+        self._states.setCurrentIndex(int(filled))
+
+    def write(self, title: str, work: Callable[[], str], then: Callable[[], object] | None = None) -> None:
+        """Run work that saves something, to its end even if the window closes, and show the sentence it returns."""
+
+        def run(job: Job) -> str:
+            return work()
+
+        def done(sentence: str) -> None:
+            self.banner.notice(sentence)
+            if then:
+                then()
+
+        self.banner.hide()
+        self._saving.submit(run, done, title, cancellable=False)
+
+    def save(
+        self,
+        what: str,
+        name: str,
+        kinds: Mapping[str, str],
+        write: Callable[[Path, bool], object],
+        inputs: Sequence[Path] = (),
+    ) -> None:
+        """Ask where to save, then call `write(path, overwrite)` on a worker."""
+
+        def start(path: Path, overwrite: bool) -> None:
+            def work() -> str:
+                write(path, overwrite)
+                return f"Saved {what} to {path}."
+
+            self.write(f"Saving {path.name}", work)
+
+        self.chooser.save("Save", name, kinds, start, inputs)
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        """Files were dropped or opened here. What a tab has no use for goes to Verify."""
+        self.context.files_to_verify.emit(list(paths))
+
+    def browse(self) -> None:
+        self.chooser.files("Open", [ALL_FILES, AUDIO_FILES], self.take_files)
+
+    def saver(self) -> Callable[[], object] | None:
+        """What File > Save does here now, if anything."""
+        return None

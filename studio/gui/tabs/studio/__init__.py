@@ -1,0 +1,1 @@
+"""The Studio tab: issue a clip, attack it and watch its mark."""

@@ -1,0 +1,81 @@
+"""The plot of a sweep."""
+
+from collections.abc import Callable
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget
+
+from studio.gui import theme
+from studio.gui.lanes.scales import style_axis
+from studio.gui.rack import travel
+from studio.gui.tabs.studio.sweep import Sweep
+from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, describe, row
+from studio.gui.wording import ACC_TIP
+
+
+class SweepPanel(Panel):
+    def __init__(self, again: Callable[[], object], save: Callable[[], object], close: Callable[[], object]) -> None:
+        super().__init__()
+        self._heading = ElidedLabel(role="heading")
+        self._axis_title = ElidedLabel(role="caption")
+        self._axis_title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.save_button = Button("Save the curve as CSV", save, icon="save", role="small")
+
+        box = pg.ViewBox(enableMouse=False, enableMenu=False)
+        box.setRange(xRange=(-0.06, 1.06), yRange=(0.36, 1.04), padding=0)
+        self._left, self._bottom = pg.AxisItem("left", linkView=box), pg.AxisItem("bottom", linkView=box)
+        self._left.setRange(0.36, 1.04)
+        self._bottom.setRange(-0.06, 1.06)
+        self._left.setTicks([[(share, f"{share:.0%}") for share in (0.5, 0.75, 1.0)]])
+        self._left.setGrid(110)
+        self._bottom.setStyle(tickLength=3)
+        self.curve = pg.PlotDataItem(symbol="o", symbolSize=5, symbolPen=None, antialias=True)
+        self._marker = pg.InfiniteLine(angle=90)
+        box.addItem(self.curve)
+        box.addItem(self._marker)
+        layout = pg.GraphicsLayout()
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        for item, place in ((self._left, (0, 0)), (box, (0, 1)), (self._bottom, (1, 1))):
+            layout.addItem(item, *place)
+        self._plot = pg.GraphicsView(background=None)
+        self._plot.setCentralItem(layout)
+        self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        describe(self._plot, "ACC curve", f"{ACC_TIP} The dashed line marks where the slider stands.")
+
+        notice = Label("This curve no longer matches the clip and the rack.", "muted", wrap=True)
+        notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.again_button = Button("Sweep again", again)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(Panel(column((self._plot, 1), self._axis_title, gap=0), ""))
+        self._pages.addWidget(Panel(column(STRETCH, notice, row(STRETCH, self.again_button, STRETCH), STRETCH), ""))
+        head = row(
+            (self._heading, 1), self.save_button, Button("Close the curve", close, icon="close", role="small"), gap=2
+        )
+        self.setLayout(column(head, (self._pages, 1), gap=4, margin=10))
+        self.setFixedHeight(196)
+        self.restyle()
+
+    def restyle(self) -> None:
+        colours = theme.colours()
+        self._plot.setBackground(colours.panel)
+        style_axis(self._left)
+        style_axis(self._bottom)
+        self.curve.setPen(pg.mkPen(colours.accent, width=1.6))
+        self.curve.setSymbolBrush(colours.accent)
+        self._marker.setPen(pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine))
+
+    def show_sweep(self, sweep: Sweep, value: float | None) -> None:
+        """`value` is where the slider stands, or None if the curve is out of date."""
+        parameter = sweep.parameter
+        self._heading.setText(f"ACC under {sweep.title}")
+        self._pages.setCurrentIndex(int(value is None))
+        self.save_button.setEnabled(sweep.finished and value is not None)
+        if value is None:
+            return
+        self._axis_title.setText(parameter.label + (f" ({parameter.unit})" if parameter.unit else ""))
+        ticks = [(travel.share_of(parameter, at), f"{at:g}".replace("-", "−")) for at in travel.spread(parameter, 5)]
+        self._bottom.setTicks([ticks])
+        self.curve.setData([travel.share_of(parameter, at) for at in sweep.points], list(sweep.points.values()))
+        self._marker.setValue(travel.share_of(parameter, value))

@@ -1,0 +1,84 @@
+"""The Studio tab's work, free of Qt: issuing a clip, and reading it after the rack."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.api import Studio
+from studio.attacks.chain import apply_chain
+from studio.audio.peaks import Track
+from studio.audio.sound import Audio
+from studio.gui.lanes.content import Lane, residual_lane, track_of
+from studio.gui.rack.state import Setup
+from studio.gui.source.request import Request
+from studio.gui.wording import counted
+from studio.issuing.clip import Clip
+from studio.progress import Progress
+from studio.tracing.result import Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """An issued clip beside its unmarked twin."""
+
+    request: Request
+    clip: Clip
+    plain: Audio
+    """What the vocoder gives with no mark; for a marked recording, the recording."""
+    plain_lane: Lane
+    marked_lane: Lane
+    pairs: dict[str, tuple[Audio, Audio]]
+    """The reference and the sound to measure, by the pair's name."""
+
+    def residual(self, kind: str) -> Lane:
+        caption = f"marked − {self.plain_lane.title.lower()}"
+        return residual_lane("Residual", caption, self.marked_lane.track, self.plain_lane.track, kind)
+
+    def blank(self, title: str, remark: str = "") -> Lane:
+        return Lane(title, Track(np.zeros(1, np.float32), self.clip.audio.rate), remark=remark)
+
+    def description(self) -> str:
+        record = self.clip.record
+        return f"{self.request.source.title}, {record.origin} for {record.user} at {record.bps} bps"
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """A take after the rack, as `setup` had it."""
+
+    setup: Setup
+    audio: Audio
+    lane: Lane
+    reading: Reading
+
+
+def synthesize(studio: Studio, request: Request, progress: Progress) -> Take:
+    natural = None if request.source.is_mel else request.source.audio()
+    source = natural or request.source.content
+    plain = studio.synthesize_plain(source, model=request.model, progress=lambda share: progress(share / 2))
+    clip = studio.synthesize(source, **request.options(), progress=lambda share: progress(0.5 + share / 2))
+    pairs = {"Plain vs source": (natural, plain), "Marked vs source": (natural, clip.audio)} if natural else {}
+    pairs["Marked vs plain"] = (plain, clip.audio)
+    return Take(request, clip, plain, Lane("Plain", track_of(plain), "vocoder, no mark"), _marked_lane(clip), pairs)
+
+
+def mark(studio: Studio, request: Request, progress: Progress) -> Take:
+    natural = request.source.audio()
+    clip = studio.mark(natural, **request.options(), progress=progress)
+    pairs = {"Marked vs source": (natural, clip.audio)}
+    return Take(request, clip, natural, Lane("Source", track_of(natural), "no mark"), _marked_lane(clip), pairs)
+
+
+def attack(studio: Studio, clip: Clip, setup: Setup) -> tuple[Audio, Reading]:
+    audio = apply_chain(clip.audio, setup.steps, setup.seed)
+    return audio, studio.read_back(clip, audio)
+
+
+def preview(studio: Studio, clip: Clip, setup: Setup) -> Preview:
+    audio, reading = attack(studio, clip, setup)
+    caption = f"after {counted(len(setup.steps), 'attack')}" if setup.steps else "no attack yet"
+    return Preview(setup, audio, Lane("Attacked", track_of(audio), caption), reading)
+
+
+def _marked_lane(clip: Clip) -> Lane:
+    return Lane("Marked", track_of(clip.audio), f"{clip.record.bps} bps, {clip.record.user}")

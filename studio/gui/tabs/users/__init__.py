@@ -1,0 +1,1 @@
+"""The Users tab: the registry, keys and backups."""

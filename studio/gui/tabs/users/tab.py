@@ -1,0 +1,108 @@
+"""Add, import, search and revoke users; rotate keys; back up."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QShowEvent
+
+from studio.gui.context import Context
+from studio.gui.dialogs import ALL_FILES, confirm
+from studio.gui.tabs.page import Page
+from studio.gui.tabs.users.keys import KeysPanel
+from studio.gui.tabs.users.profile import Profile
+from studio.gui.tabs.users.registry import Registry
+from studio.gui.widgets.basics import STRETCH, Button, Panel, captioned, column, line_edit, row, split
+from studio.gui.widgets.messages import EmptyPage
+from studio.gui.wording import SAMPLE_USER, counted
+from studio.workspace.user_csv import read_users
+
+
+class UsersTab(Page):
+    title = "Users"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._adding = context.queue(self.banner.error, needs_model=False)
+        self.new_id = line_edit("New user's ID", "such as alice or 00417", "What verdicts will name. It cannot change.")
+        self.new_name = line_edit("New user's name", "optional")
+        self.add_button = Button("Add the user", self.add_user, icon="add", role="primary")
+        for field in (self.new_id, self.new_name):
+            field.setFixedWidth(210)
+            field.returnPressed.connect(self.add_user)
+        importer = Button(
+            "Import a CSV file…", self.browse, icon="file", explanation="A column of IDs, and one of names"
+        )
+        fields = [captioned("ID", self.new_id), captioned("Name", self.new_name)]
+        top = row(*fields, (captioned("", row(self.add_button, STRETCH, importer)), 1))
+        top.setContentsMargins(10, 5, 10, 8)
+
+        self.registry, self.profile, self.keys = Registry(self), Profile(self), KeysPanel(self)
+        self.sample_button = Button("Add a sample user", lambda: self._add(SAMPLE_USER, "Sample user"), icon="user")
+        empty = EmptyPage(
+            "user",
+            "No users yet",
+            "Every clip is issued to a user, and traced back to that user. Type an ID above, or import a list. "
+            "The first user creates the workspace, with a new secret key.",
+            self.sample_button,
+            Button("Restore a backup…", self.keys.ask_to_restore, icon="folder"),
+        )
+        side = Panel(column((self.profile, 1), self.keys), "")
+        self.arrange(Panel(top), empty, split(Qt.Orientation.Horizontal, (self.registry, 520, 2), (side, 740, 3)))
+        self.registry.counted.connect(self._show_count)
+        self.registry.chosen.connect(self._show_user)
+        context.cards_listed.connect(self.refresh)
+        context.workspace_changed.connect(self.refresh)
+
+    def add_user(self) -> None:
+        self._add(self.new_id.text(), self.new_name.text())
+
+    def browse(self) -> None:
+        self.chooser.file("Import users", ["CSV (*.csv *.txt)", ALL_FILES], self._import)
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        if len(paths) == 1 and paths[0].suffix.lower() == ".csv":
+            question = f"Enrol the users listed in {paths[0].name}? Users can be revoked, but never removed."
+            confirm(self, "Import", question, lambda: self._import(paths[0]))
+        else:
+            super().take_files(paths)
+
+    @Slot()
+    def refresh(self) -> None:
+        self.registry.refresh()
+        self.keys.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Another program may have enrolled users or issued clips in the meantime."""
+        self.refresh()
+
+    def _add(self, user_id: str, name: str) -> None:
+        def done(added: str) -> None:
+            if self.new_id.text() == user_id:
+                self.new_id.clear()
+                self.new_name.clear()
+                self.new_id.setFocus()
+            self.registry.show_newest(added)
+            self.context.workspace_changed.emit()
+
+        self.banner.hide()
+        self._adding.submit(lambda _: self.studio.add_user(user_id, name).id, done, cancellable=False)
+
+    def _import(self, path: Path) -> None:
+        def work() -> str:
+            listed = read_users(path)
+            added = self.studio.ensure_workspace().users.add(listed, skip_enrolled=True)
+            known = (
+                f" {len(listed) - len(added):,} of its rows were already enrolled." if len(added) < len(listed) else ""
+            )
+            return f"Added {counted(len(added), 'user')} from {path.name}.{known}"
+
+        self.write("Importing users", work, self.context.workspace_changed.emit)
+
+    @Slot(int)
+    def _show_count(self, enrolled: int) -> None:
+        self.set_filled(enrolled > 0)
+
+    @Slot()
+    def _show_user(self) -> None:
+        self.profile.show_user(self.registry.user)

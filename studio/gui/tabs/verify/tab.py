@@ -1,0 +1,222 @@
+"""Drop files, read verdicts, export them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QBoxLayout, QStackedWidget
+
+from studio.audio.read import find_audio
+from studio.errors import UsageError, WorkspaceError
+from studio.gui.context import Context
+from studio.gui.dialogs import Form
+from studio.gui.jobs import Job
+from studio.gui.lanes.content import Lane
+from studio.gui.tabs.page import Page
+from studio.gui.tabs.verify import examine
+from studio.gui.tabs.verify.detail import Detail
+from studio.gui.tabs.verify.examine import Finding
+from studio.gui.tabs.verify.results import Results
+from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, line_edit, menu_button, row, split
+from studio.gui.widgets.messages import EmptyPage
+from studio.gui.wording import SAMPLE_USER, counted
+from studio.reporting.tables import write_csv, write_json
+from studio.tracing.result import Verdict, Verification
+
+Writer = Callable[[Sequence[Verification], Path, bool], object]
+NO_WORKSPACE = (
+    "There is no workspace yet, so there are no keys to look for a mark with. Open yours with File > Open workspace, "
+    "add a user on the Users tab, or try the samples."
+)
+
+
+class VerifyTab(Page):
+    title = "Verify"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._batch = context.queue(self.banner.error)
+        self._loading = context.queue(self._show_no_timeline)
+        self._batch.changed.connect(self._show_state)
+        self.results = Results()
+        self.results.table.chosen.connect(self._show_chosen)
+        self.detail = Detail()
+        self._deck = self.make_deck()
+        self._deck.changed.connect(self._show_state)
+        self.verify_selection_button = Button(
+            "Verify selection",
+            self.verify_selection,
+            explanation="Drag across the waveform, then examine that part alone. It gets a row of its own.",
+        )
+        self._deck.tools.addWidget(self.verify_selection_button)
+        self.timeline_message = Label(role="muted", wrap=True)
+        self.timeline_message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._timeline = QStackedWidget()
+        self._timeline.addWidget(Panel(column(self.timeline_message, margin=24)))
+        self._timeline.addWidget(self._deck)
+        self._timeline_of: Path | None = None
+
+        self.sample_button = Button("Try the samples", self.try_samples, icon="wave")
+        empty = EmptyPage(
+            "traced",
+            "Drop audio files or folders here",
+            "Each file is searched for this workspace's watermarks, and traced to the user and the clip that it came "
+            "from. Most audio and video formats work, also after cutting, noise or compression.",
+            Button("Open files…", self.browse, icon="file", role="primary"),
+            Button("Open a folder…", self.browse_folder, icon="folder"),
+            self.sample_button,
+            footnote=f"The samples add a user named “{SAMPLE_USER}”, issue a clip to that user and trace copies of it.",
+        )
+        chosen = split(Qt.Orientation.Vertical, (self.detail, 320, 0), (self._timeline, 250, 1))
+        filled = split(Qt.Orientation.Horizontal, (self.results, 540, 2), (chosen, 720, 3))
+        self._tools = Panel(self._build_tools(), "")
+        self.arrange(self._tools, empty, filled)
+        self._show_state()
+
+    def _build_tools(self) -> QBoxLayout:
+        self.export_button, menu = menu_button("Export", icon="save", explanation="Save the rows shown, in their order")
+        menu.addAction("Table as CSV…", self.export_csv)
+        menu.addAction("Results as JSON…", lambda: self._export({".json": "JSON"}, write_json))
+        menu.addAction("Report as PDF…", self.export_report)
+        return row(
+            Button("Open files…", self.browse, icon="file"),
+            Button("Open a folder…", self.browse_folder, icon="folder"),
+            Label("or drop them anywhere", "muted"),
+            STRETCH,
+            Button("Clear", self.clear, explanation="Empty the table. The files and the audit log are not touched."),
+            self.export_button,
+        )
+
+    def browse_folder(self) -> None:
+        self.chooser.folder("Open a folder", lambda folder: self.take_files([folder]))
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        self.banner.hide()
+        self._batch.submit(lambda job: self._verify(job, paths), self._finish, "Looking for files")
+
+    def try_samples(self) -> None:
+        def work(job: Job) -> None:
+            paths = examine.make_samples(self.studio, self.context.sample_user(), self.context.scratch_folder())
+            job.send(self.context.workspace_changed.emit)
+            self._verify(job, paths)
+
+        self.banner.hide()
+        self._batch.submit(work, self._finish, "Making the samples")
+
+    def verify_selection(self) -> None:
+        whole, selection = self.results.chosen(), self._deck.view.selection
+        if whole and selection:
+            self.banner.hide()
+            self._batch.submit(
+                lambda job: examine.examine_selection(self.studio, whole, selection, job.progress),
+                lambda finding: self._add(finding, choose=True),
+                "Verifying the selection",
+            )
+
+    def clear(self) -> None:
+        self._batch.cancel()
+        self.banner.hide()
+        self.results.clear()
+        self._show_state()
+
+    def saver(self) -> Callable[[], object] | None:
+        return self.export_csv if self.results.findings else None
+
+    def export_csv(self) -> None:
+        self._export({".csv": "CSV"}, write_csv)
+
+    def export_report(self) -> None:
+        case, examiner = line_edit("Case"), line_edit("Examiner")
+        examiner.setText(str(self.context.settings.value("examiner", "")))
+
+        def submit() -> str | None:
+            case_name, examiner_name = case.text().strip(), examiner.text().strip()
+            if not (case_name and examiner_name):
+                return "Give both the case and the examiner."
+            self.context.settings.setValue("examiner", examiner_name)
+
+            def write(results: Sequence[Verification], path: Path, overwrite: bool) -> None:
+                from studio.reporting.report import write_report  # Slow to import, and seldom needed.
+
+                workspace = self.studio.workspace
+                write_report(
+                    results, path, workspace=workspace, case=case_name, examiner=examiner_name, overwrite=overwrite
+                )
+
+            self._export({".pdf": "PDF"}, write, "report")
+            return None
+
+        advice = (
+            "The report gives each shown row's verdict, hash and spans, with the method's limits. A signed JSON file "
+            "of the same name is saved beside the PDF."
+        )
+        Form(self, "Save the report", advice, {"Case": case, "Examiner": examiner}, submit)
+
+    def _export(self, kinds: dict[str, str], write: Writer, name: str = "results") -> None:
+        results, total = [finding.result for finding in self.results.shown()], len(self.results.findings)
+        if not results:
+            self.banner.error("No rows are shown, so there is nothing to export. Change the filter.")
+            return
+        what = counted(total, "result") if total == len(results) else f"the {len(results):,} shown of {total:,} results"
+        self.save(what, name, kinds, partial(write, results), [finding.path for finding in self.results.findings])
+
+    def _verify(self, job: Job, paths: Sequence[Path]) -> None:
+        if not self.studio.has_workspace:
+            raise WorkspaceError(NO_WORKSPACE)
+        files = list(find_audio(paths))
+        if not files:
+            raise UsageError("That folder holds no files.")
+        for index, path in enumerate(files):
+            job.title = f"Verifying {index + 1:,} of {len(files):,}: {path.name}"
+            job.send(self._add, examine.examine_file(self.studio, path, job.part(index, len(files))))
+
+    def _finish(self, _: None) -> None:
+        self._show_state()
+
+    def _add(self, finding: Finding, choose: bool = False) -> None:
+        self.results.add(finding)
+        if choose or len(self.results.findings) == 1:
+            self.results.table.choose_row(len(self.results.findings) - 1)
+
+    @Slot()
+    def _show_state(self) -> None:
+        filled = bool(self.results.findings) or self._batch.busy
+        self.set_filled(filled)
+        self._tools.setVisible(filled)
+        self.export_button.setEnabled(bool(self.results.findings))
+        self.verify_selection_button.setEnabled(self._deck.view.selection is not None)
+        if not self.results.findings:
+            self.detail.show_waiting()
+
+    @Slot()
+    def _show_chosen(self) -> None:
+        finding = self.results.chosen()
+        self.detail.show_finding(finding)
+        self._loading.cancel()
+        # Another row of the same file keeps the zoom.
+        if finding and finding.path == self._timeline_of:
+            self._deck.show_lanes(())
+        else:
+            self._deck.clear()
+        self._timeline_of = finding.path if finding else None
+        if finding is None:
+            self._show_no_timeline("")
+        elif finding.result.verdict is Verdict.UNUSABLE and not finding.selection:
+            self._show_no_timeline("There is no timeline for an unusable file.")
+        else:
+            self._show_no_timeline("Reading the waveform…")
+            self._loading.submit(
+                lambda job: examine.timeline(finding, job.progress), self._show_timeline, "Reading the waveform"
+            )
+
+    def _show_timeline(self, lanes: list[Lane]) -> None:
+        finding = self.results.chosen()
+        self._deck.view.selection = finding.selection if finding else None
+        self._deck.show_lanes(lanes)
+        self._timeline.setCurrentWidget(self._deck)
+
+    @Slot(str)
+    def _show_no_timeline(self, reason: str) -> None:
+        self.timeline_message.setText(reason)
+        self._timeline.setCurrentIndex(0)

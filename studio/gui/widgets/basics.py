@@ -1,0 +1,216 @@
+"""Labels, buttons and layouts. Text given to these is always shown as it is, never read as markup."""
+
+import html
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
+
+from studio.gui import theme
+
+STRETCH = None
+GAP = 8
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A layout's member: a widget or layout, the same with its stretch factor, or STRETCH for empty space."""
+
+
+def tip(text: str) -> str:
+    """Tooltips have no plain mode, so the text is escaped into markup, which also makes it wrap."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def describe(widget: QWidget, name: str, explanation: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(explanation)
+    widget.setToolTip(tip(explanation))
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Choose the widget's rule in the style sheet."""
+    widget.setProperty("role", role)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", role: str = "", *, wrap: bool = False, explanation: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setProperty("role", role)
+        self.setToolTip(tip(explanation))
+        self.setWordWrap(wrap)
+        if wrap:
+            # One long unbroken word, such as a path, must not widen the window.
+            self.setMinimumWidth(40)
+
+    def selectable(self) -> "Label":
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        return self
+
+
+class ElidedLabel(Label):
+    """One line that gives way in the middle when space is short, and shows the whole in its tooltip."""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and not self.toolTip():
+            QToolTip.showText(self.cursor().pos(), tip(self.text()), self)
+            return True
+        return super().event(event)
+
+
+class Glyph(QLabel):
+    """An icon that follows the theme."""
+
+    def __init__(self, size: int, name: str = "info", tone: str = "muted") -> None:
+        super().__init__()
+        self.setFixedSize(size, size)
+        self.show_icon(name, tone)
+
+    def show_icon(self, name: str, tone: str) -> None:
+        self._name, self._tone = name, tone
+        self.restyle()
+
+    def restyle(self) -> None:
+        self.setPixmap(theme.icon(self._name, self._tone, self.width()).pixmap(self.size(), self.devicePixelRatio()))
+
+
+class Button(QPushButton):
+    """With the role "flat" or "small" it shows only its icon, and `text` names it for tooltips and screen readers."""
+
+    def __init__(
+        self,
+        text: str,
+        action: Callable[[], object] | None = None,
+        *,
+        icon: str = "",
+        role: str = "",
+        explanation: str = "",
+    ) -> None:
+        bare = role in ("flat", "small")
+        # Qt sets an icon hard against its text.
+        super().__init__("" if bare else f" {text}" if icon else text)
+        self.setProperty("role", role)
+        describe(self, text.rstrip("…"), explanation or (text if bare else ""))
+        # A click leaves the focus where it was, so that Space goes on meaning Play.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAutoDefault(False)
+        self.show_icon(icon)
+        if action:
+            self.clicked.connect(lambda: action())
+
+    def show_icon(self, name: str) -> None:
+        self._icon_name = name
+        self.restyle()
+
+    def restyle(self) -> None:
+        if self._icon_name:
+            self.setIcon(theme.icon(self._icon_name, "white" if self.property("role") == "primary" else "text"))
+
+
+def menu_button(text: str, *, icon: str = "", explanation: str = "") -> tuple[Button, QMenu]:
+    button = Button(text, icon=icon, role="menu", explanation=explanation)
+    menu = QMenu(button)
+    menu.setToolTipsVisible(True)
+    button.setMenu(menu)
+    return button, menu
+
+
+def line_edit(name: str, placeholder: str = "", explanation: str = "") -> QLineEdit:
+    edit = QLineEdit()
+    edit.setPlaceholderText(placeholder)
+    describe(edit, name, explanation)
+    return edit
+
+
+def choice(name: str, options: Iterable[tuple[str, object]] = (), explanation: str = "") -> QComboBox:
+    """A drop-down list of (text, value) pairs."""
+    box = QComboBox()
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    describe(box, name, explanation)
+    for text, value in options:
+        box.addItem(text, value)
+    return box
+
+
+def _filled(layout: QBoxLayout, items: Iterable[Item], gap: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(gap)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        member, stretch = item if isinstance(item, tuple) else (item, 0)
+        if member is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(member, QLayout):
+            layout.addLayout(member, stretch)
+        else:
+            layout.addWidget(member, stretch)
+    return layout
+
+
+def row(*items: Item, gap: int = GAP, margin: int = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, gap, margin)
+
+
+def column(*items: Item, gap: int = GAP, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, gap, margin)
+
+
+def captioned(caption: str, item: QWidget | QLayout) -> QBoxLayout:
+    return column(Label(caption, "caption"), item, gap=2)
+
+
+class Panel(QFrame):
+    """A box around a layout; with an empty role, an invisible one."""
+
+    def __init__(self, layout: QLayout | None = None, role: str = "panel") -> None:
+        super().__init__()
+        self.setProperty("role", role)
+        if layout is not None:
+            self.setLayout(layout)
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(Panel(layout, ""))
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
+
+
+def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
+    """A splitter of (widget, starting size, stretch factor) parts."""
+    splitter = QSplitter(orientation)
+    splitter.setChildrenCollapsible(False)
+    splitter.setHandleWidth(GAP)
+    splitter.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    for index, (widget, _, stretch) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, stretch)
+    splitter.setSizes([size for _, size, _ in parts])
+    return splitter

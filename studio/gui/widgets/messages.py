@@ -1,0 +1,77 @@
+"""Messages shown in place: a banner, an empty page's advice, and a verdict's headline."""
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QWidget
+
+from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Glyph, Label, Panel, column, row, set_role, tip
+from studio.gui.wording import VERDICTS
+from studio.tracing.result import Verdict, Verification
+
+
+class Banner(Panel):
+    """A line across the top of a page that blocks nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._glyph = Glyph(16)
+        self.message = Label(wrap=True).selectable()
+        layout = row(self._glyph, (self.message, 1), Button("Dismiss", self.hide, icon="close", role="small"))
+        layout.setContentsMargins(10, 4, 6, 4)
+        self.setLayout(layout)
+        self.hide()
+
+    @Slot(str)
+    def error(self, text: str) -> None:
+        self._show(text, "error", "unusable", "bad")
+
+    def notice(self, text: str) -> None:
+        self._show(text, "notice", "info", "accent")
+
+    def _show(self, text: str, role: str, icon: str, tone: str) -> None:
+        self.message.setText(text)
+        self._glyph.show_icon(icon, tone)
+        set_role(self, role)
+        self.show()
+
+
+class EmptyPage(Panel):
+    """Says what to do next, with the buttons that do it."""
+
+    def __init__(self, icon: str, title: str, advice: str, *buttons: Button, footnote: str = "") -> None:
+        super().__init__(role="empty")
+        self.advice = Label(advice, "muted", wrap=True)
+        heading, small_print = Label(title, "title"), Label(footnote, "caption", wrap=True)
+        for label in (heading, self.advice, small_print):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        glyph = row(STRETCH, Glyph(44, icon, "accent"), STRETCH)
+        middle = Panel(column(glyph, heading, self.advice, row(STRETCH, *buttons, STRETCH), small_print, gap=14), "")
+        middle.setFixedWidth(560)
+        self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH, margin=16))
+
+
+def headline(result: Verification) -> str:
+    """Only a traced verdict puts a name in the headline."""
+    if result.verdict is Verdict.TRACED:
+        return f"Traced to {', '.join(result.users)}"
+    return VERDICTS[result.verdict].title
+
+
+class VerdictBadge(QWidget):
+    """A verdict as a shape, a colour and words."""
+
+    def __init__(self, role: str, icon_size: int) -> None:
+        super().__init__()
+        self._glyph = Glyph(icon_size)
+        self.label = ElidedLabel(role=role)
+        self.setLayout(row(self._glyph, (self.label, 1), gap=6))
+
+    def show_result(self, result: Verification) -> None:
+        look = VERDICTS[result.verdict]
+        self._glyph.show_icon(result.verdict.value, look.tone)
+        self.label.setText(headline(result))
+        self.label.setToolTip(tip(f"{headline(result)}\n{look.meaning}"))
+
+    def show_text(self, text: str) -> None:
+        self._glyph.show_icon("info", "faint")
+        self.label.setText(text)
+        self.label.setToolTip("")

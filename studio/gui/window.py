@@ -1,0 +1,173 @@
+"""The main window: tabs over one workspace, taking dropped files anywhere."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QTabWidget
+
+from studio.api import Studio
+from studio.errors import StudioError
+from studio.gui import theme
+from studio.gui.context import Context
+from studio.gui.dialogs import confirm
+from studio.gui.menus import Menus
+from studio.gui.status import StatusBar
+from studio.gui.tabs.compare.tab import CompareTab
+from studio.gui.tabs.page import Page
+from studio.gui.tabs.studio.tab import StudioTab
+from studio.gui.tabs.users.tab import UsersTab
+from studio.gui.tabs.verify.tab import VerifyTab
+from studio.gui.widgets.focus import tidy
+from studio.workspace.workspace import Workspace
+
+FIRST_SIZE = QSize(1360, 820)
+
+
+class MainWindow(QMainWindow):
+    painted = Signal()
+    """The first frame is on the screen."""
+    warmed_up = Signal()
+
+    def __init__(self, settings: QSettings, workspace: Path | None = None, device: str | None = None) -> None:
+        studio = Studio.open(workspace, device=device)
+        super().__init__()
+        self._settings, self._device = settings, device
+        self._painted = False
+        self.set_theme(str(settings.value("theme", "system")))
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        self.setWindowTitle("TriniMark Studio")
+        self.setWindowIcon(QIcon(str(theme.ICONS / "app.svg")))
+        self.setAcceptDrops(True)
+        self._build(studio)
+        self._menus = Menus(self)
+        self._connect()
+        geometry = settings.value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
+
+    def _build(self, studio: Studio) -> None:
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().setAccessibleName("Tabs")
+        self.context = Context(self.tabs, studio, self._settings)
+        self.verify = VerifyTab(self.context)
+        self.studio = StudioTab(self.context)
+        self.compare = CompareTab(self.context)
+        self.users = UsersTab(self.context)
+        self.pages: list[Page] = [self.verify, self.studio, self.compare, self.users]
+        for page in self.pages:
+            self.tabs.addTab(page, page.title)
+            if page.title == self._settings.value("tab"):
+                self.tabs.setCurrentWidget(page)
+            tidy(page)
+        self.setCentralWidget(self.tabs)
+        self.status = StatusBar(self.context)
+        self.setStatusBar(self.status)
+        self.page.setFocus()
+
+    def _connect(self) -> None:
+        self.context.failed.connect(self.show_error)
+        self.context.files_to_verify.connect(self.verify_files)
+        self.context.workspace_wanted.connect(self.open_workspace)
+        self.context.warmed_up.connect(self.warmed_up)
+        self.context.jobs_changed.connect(self._menus.refresh)
+        self.tabs.currentChanged.connect(self._tab_changed)
+        for page in self.pages:
+            for part in (page.deck, page.rack):
+                if part:
+                    part.changed.connect(self._menus.refresh)
+        self._menus.refresh()
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self.tabs.currentIndex()]
+
+    def show_tab(self, index: int) -> None:
+        self.tabs.setCurrentIndex(index)
+
+    @Slot(str)
+    def show_error(self, message: str) -> None:
+        self.page.banner.error(message)
+
+    @Slot(list)
+    def verify_files(self, paths: Sequence[Path]) -> None:
+        self.tabs.setCurrentWidget(self.verify)
+        self.verify.take_files(paths)
+
+    def verify_folder(self) -> None:
+        self.page.chooser.folder("Open a folder", lambda folder: self.verify_files([folder]))
+
+    def set_theme(self, name: str) -> None:
+        self.theme = name if name in theme.THEMES else "system"
+        self._settings.setValue("theme", self.theme)
+        theme.apply_theme(self.theme)
+
+    def choose_workspace(self) -> None:
+        self.page.chooser.folder("Open a workspace", self.open_workspace)
+
+    @Slot(Path)
+    def open_workspace(self, path: Path) -> None:
+        """Every result on the screen belongs to the old workspace's keys, so all tabs start afresh."""
+
+        def switch() -> None:
+            try:
+                Workspace.open(path).close()
+                studio = Studio.open(path, device=self._device)
+            except StudioError as error:
+                self.show_error(str(error))
+                return
+            self._shut_down()
+            self._build(studio)
+            self._connect()
+            self.context.warm_up()
+
+        confirm(self, "Open the workspace", f"Open the workspace in {path}? Results now shown are cleared.", switch)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(0, self, self._after_first_paint)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_paths(event):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := _dropped_paths(event):
+            # Accepting a proposed move would tell the file manager to delete the originals.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.page.take_files(paths)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._settings.setValue("geometry", self.saveGeometry())
+        self._settings.sync()
+        self._shut_down()
+
+    def _shut_down(self) -> None:
+        for page in self.pages:
+            if page.deck:
+                page.deck.pause()
+                page.deck.player.close()
+        self.context.close()
+
+    def _after_first_paint(self) -> None:
+        self.painted.emit()
+        self.context.warm_up()
+
+    @Slot()
+    def _tab_changed(self) -> None:
+        self._settings.setValue("tab", self.page.title)
+        self._menus.refresh()
+
+    @Slot()
+    def _follow_system(self) -> None:
+        theme.apply_theme(self.theme)
+
+
+def _dropped_paths(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

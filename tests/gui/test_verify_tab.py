@@ -1,0 +1,132 @@
+import json
+import os
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from studio.audio.sound import Audio
+from studio.audio.write import write_audio
+from studio.gui.lanes.viewport import SHORTEST_VIEW_S
+from studio.gui.tabs.verify.examine import Finding, segment_label
+from studio.reporting.report import check_report
+from studio.tracing.result import Segment, Verdict, Verification
+from tests.gui.driving import (
+    answer,
+    choose_path,
+    click,
+    dialog,
+    drop,
+    message,
+    pick,
+    press,
+    select,
+    settle,
+    turn_wheel,
+    wait_until,
+)
+
+
+def test_a_first_run_explains_itself_and_reaches_a_traced_clip(new_window, speech, tmp_path):
+    tab = new_window.verify
+    write_audio(speech, tmp_path / "speech.wav")
+    drop(new_window, tmp_path / "speech.wav")
+    settle(new_window)
+    assert "no workspace" in message(tab)
+    assert not tab.results.findings
+
+    click(tab.sample_button)
+    settle(new_window)
+    assert [finding.result.users for finding in tab.results.findings] == [("demo",), ("demo",), ()]
+    assert not message(tab)
+    assert "new workspace" in new_window.status.workspace.text()
+
+    tab.results.verdicts.setCurrentText("Traced")
+    tab.results.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+    assert [finding.name[:5] for finding in tab.results.shown()] == ["splic", "noisy"]
+    tab.results.search.setText("NOISY c")
+    pick(tab.export_button.menu(), "Report")
+    answer(new_window, "Save the report", Case="17")
+    assert "examiner" in dialog(new_window).problem.text()
+    answer(new_window, "Save the report", Examiner="The examiner")
+    choose_path(new_window, tmp_path / "report.pdf")
+    settle(new_window)
+    assert "the 1 shown of 3" in message(tab)
+    assert check_report(tmp_path / "report.pdf").case == "17"
+
+
+def test_exports_replace_nothing_unasked_and_never_an_input(window, tmp_path):
+    evidence, old = tmp_path / "evidence.json", tmp_path / "old.json"
+    for path in (evidence, old):
+        path.write_text("precious")
+    drop(window, evidence)
+    settle(window)
+    for path, button in ((evidence, "OK"), (tmp_path / "old", "Cancel")):
+        pick(window.verify.export_button.menu(), "Results as JSON")
+        choose_path(window, path)
+        answer(window, button)
+        settle(window)
+    assert evidence.read_text() == old.read_text() == "precious"
+    pick(window.verify.export_button.menu(), "Results as JSON")
+    choose_path(window, old)
+    answer(window, "Replace")
+    settle(window)
+    assert json.loads(old.read_text())[0]["verdict"] == "unusable"
+
+
+def test_cancel_keeps_the_rows_so_far_and_closing_in_mid_batch_is_clean(window, speech, tmp_path):
+    write_audio(speech, tmp_path / "speech.wav")
+    findings = window.verify.results.findings
+    drop(window, *[tmp_path / "speech.wav"] * 500)
+    wait_until(lambda: findings and window.status.cancel_button.isVisible())
+    assert "of 500" in window.status.job.text()
+    click(window.status.cancel_button)
+    settle(window)
+    done = len(findings)
+    assert 0 < done < 500
+
+    drop(window, *[tmp_path / "speech.wav"] * 500)
+    wait_until(lambda: len(findings) > done)
+    assert window.close()
+    assert len(findings) < 500
+
+
+def test_the_timeline_zooms_plays_and_notices_a_changed_file(window, speech, device, tmp_path):
+    path, tab, deck = tmp_path / "one side.wav", window.verify, window.verify.deck
+    write_audio(Audio(np.stack([speech.samples[0], np.zeros(speech.length)]), speech.rate), path)
+    drop(window, path)
+    settle(window)
+    assert [lane.title for lane in deck.lanes] == ["Left", "Right"]
+    assert not tab.detail.grid.isVisible()
+
+    for picture in ("Spectrogram", "Waveform"):
+        deck.picture.setCurrentText(picture)
+        for notches, width_s in ((100, SHORTEST_VIEW_S), (-100, speech.duration_s)):
+            turn_wheel(deck.rows[1].plot, notches, zoom=True)
+            deck.repaint()
+            assert np.isclose(deck.view.width_s, width_s)
+
+    select(deck, 1, 1.5)
+    click(deck.play_button)
+    wait_until(lambda: not deck.player.playing)
+    assert abs(len(device.heard) / 48000 - 0.55) < 0.03
+    press(window, "End")
+    assert (deck.view.selection, deck.view.playhead_s) == (None, speech.duration_s)
+
+    select(deck, 1, 4)
+    os.utime(path, (0, 0))
+    click(tab.verify_selection_button)
+    settle(window)
+    assert "has changed" in message(tab)
+    press(window, "Esc")
+    assert not tab.verify_selection_button.isEnabled()
+
+
+def test_a_content_mismatch_names_nobody_as_the_source(window, tmp_path):
+    segment = Segment(0, 3, 0, Verdict.CONTENT_MISMATCH, -12.5, "alice")
+    result = Verification("x.wav", None, Verdict.CONTENT_MISMATCH, "Copied.", log10_p=-12.5, segments=(segment,))
+    results = window.verify.results
+    results.add(Finding(tmp_path / "x.wav", result, None))
+    results.table.choose_row(0)
+    assert [results.table.text(0, column) for column in (1, 2)] == ["Content mismatch", ""]
+    assert window.verify.detail.badge.label.text() == "Content mismatch"
+    assert "Traced" not in segment_label(segment)
