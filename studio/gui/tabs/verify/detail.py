@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QGridLayout
 from studio.gui.tabs.verify.examine import Finding, segment_label
 from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row, scrolling
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
-from studio.gui.widgets.messages import Segment, VerdictBadge
+from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment, percent
 from studio.tracing.result import Segment, Verdict
 
