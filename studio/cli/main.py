@@ -15,6 +15,7 @@ from studio.cli.report import report
 from studio.cli.session import Session, add_session_options, pass_session
 from studio.cli.text import printable
 from studio.cli.trace import extract, verify
+from studio.cli.train import train
 from studio.cli.upkeep import audit, workspace
 from studio.cli.window import open_files, run_window
 from studio.errors import StudioError, UsageError
@@ -28,6 +29,7 @@ COMMANDS = (
     attack,
     verify,
     extract,
+    train,
     models,
     clips,
     keys,

@@ -1,13 +1,12 @@
 """Verdicts as a table that grows a row at a time."""
 
-import math
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from studio.cli.session import Session
 from studio.cli.text import printable, say, table_row, width
-from studio.reporting.wording import MEANINGS, odds_exponent
+from studio.reporting.wording import MEANINGS, odds_exponent, percent
 from studio.tracing.result import Segment, Verdict, Verification
 
 _HEADINGS = ("FILE", "VERDICT", "ISSUED TO", "FALSE MATCH", "ACC")
@@ -22,9 +21,7 @@ class VerdictTable:
         self._counts: Counter[Verdict] = Counter()
 
     def add(self, name: str, result: Verification) -> None:
-        # Rounded down, so that only a perfect reading shows as 100%.
-        acc = "" if result.acc is None else f"{math.floor(result.acc * 1000 + 1e-6) / 10}%"
-        cells = (printable(name), result.verdict, ", ".join(result.users), _bound(result.log10_p), acc)
+        cells = (printable(name), result.verdict, ", ".join(result.users), _bound(result.log10_p), percent(result.acc))
         rows = [cells] if self._counts else [_HEADINGS, cells]
         lines = [table_row(row, self._widths) for row in rows] + [f"    {detail}" for detail in _details(result)]
         self._session.emit(result.to_json(), *lines)
@@ -50,18 +47,18 @@ def _details(result: Verification) -> Iterator[str]:
             f"Clip {result.clip_id}, {result.origin} {result.issued_at} "
             f"({result.model}, {result.bps} bps, key {result.key_version})"
         )
-    elif result.verdict is not Verdict.NO_MARK:
+    elif result.verdict is Verdict.UNUSABLE:
         yield result.reason
     yield from map(_span, result.segments)
     if result.note is not None:
         yield f"Note: {result.note}"
     if result.damage:
-        yield f"Damaged file: {result.damage}"
+        yield f"Damage: {result.damage}"
 
 
 def _span(segment: Segment) -> str:
     finding = {
         Verdict.TRACED: f"issued to {segment.user}",
-        Verdict.CONTENT_MISMATCH: f"the mark of {segment.user} on sound not issued with it; it may have been copied",
+        Verdict.CONTENT_MISMATCH: f"the mark of {segment.user}, which may have been copied: no evidence against them",
     }.get(segment.verdict, "a mark whose user cannot be named")
     return f"{segment.start_s:.1f} to {segment.end_s:.1f} s, channel {segment.channel}: {finding}"

@@ -118,12 +118,17 @@ def _render(report: dict[str, Any], results: Sequence[Verification], progress: P
     from studio.reporting.pdf import typeset  # Checking a report should not wait for the typesetter to load.
 
     with tempfile.TemporaryDirectory() as folder:
-        pictures = []
+        views = []
         for number, result in enumerate(results):
             progress(number / len(results))
-            pictures.append(_save_picture(result, Path(folder, str(number))))
-        exponents = [None if result.log10_p is None else wording.odds_exponent(result.log10_p) for result in results]
-        return typeset(report | {"titles": wording.TITLES, "pictures": pictures, "odds": exponents}, Path(folder))
+            views.append(
+                {
+                    "picture": _save_picture(result, Path(folder, str(number))),
+                    "odds": None if result.log10_p is None else wording.odds_exponent(result.log10_p),
+                    "acc": wording.percent(result.acc) or None,
+                }
+            )
+        return typeset(report | {"titles": wording.TITLES, "views": views}, Path(folder))
 
 
 def _save_picture(result: Verification, target: Path) -> dict[str, Any] | None:

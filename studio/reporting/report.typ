@@ -24,6 +24,7 @@
   value
 }
 #let fixed(number, digits: 1) = str(calc.round(number, digits: digits))
+#let odds(log10-p) = [1 in 10#super(typographic: false, str(-log10-p))]
 #let title(verdict) = report.titles.at(verdict)
 #let file-name(input) = plain(if input.file == none { "Sound in memory" } else { input.file })
 #let facts(..rows) = grid(
@@ -88,7 +89,7 @@
         raw(span.clip_id.slice(0, 8))
         if span.clip_start_s != none [ from #fixed(span.clip_start_s) s]
       },
-      [10#super(typographic: false, str(calc.ceil(span.log10_p)))],
+      odds(calc.ceil(span.log10_p)),
     )
   },
 )
@@ -111,6 +112,10 @@
   },
 )
 
+#for (verdict, meaning) in report.inputs.map(input => (input.verdict, input.meaning)).dedup() {
+  par(text(9.5pt)[#strong[#title(verdict).] #meaning])
+}
+
 = Tool and registry
 #let registry = report.registry
 #facts(
@@ -131,14 +136,14 @@ examiner's Ed25519 key. Get the public key from the examiner, not from this page
 shown here by its Unicode number, in the form \[U+200B\]; the JSON has the exact text. Channels are counted from 0.
 
 #pagebreak()
-#for (index, input) in report.inputs.enumerate() {
+#for (number, (input, view)) in report.inputs.zip(report.views).enumerate(start: 1) {
   // A file stays on one page with its timeline, unless it has too many rows to fit.
   block(breakable: input.segments.len() > 6, above: 2em, {
-    heading[File #(index + 1): #file-name(input)]
+    heading[File #number: #file-name(input)]
     block(width: 100%, inset: 9pt, radius: 2pt, fill: colours.at(input.verdict, default: luma(238)))[
       #strong[Finding: #title(input.verdict).] #plain(input.reason)
-
-      #input.meaning
+      // The other verdicts' reasons say already what they do not show.
+      #if input.verdict in ("traced", "unusable") { par(input.meaning) }
     ]
     heading(level: 3)[Observations]
     facts(
@@ -156,13 +161,15 @@ shown here by its Unicode number, in the form \[U+200B\]; the JSON has the exact
       given("Issued clip", input.clip_id, form: id => [#raw(id), #input.origin #input.issued_at]),
       given("Identical to", input.identical_to, form: name => [The issued file #plain(name), byte for byte]),
       given("Note", input.note),
-      given("Bits read correctly", input.acc, form: share => [#fixed(100 * share)%]),
-      given("False-match bound", report.odds.at(index), form: exponent => [
-        At most 1 in 10#super(typographic: false, str(exponent)), over all #input.hypotheses comparisons
+      given("Bits read correctly", view.acc),
+      given("False-match bound", view.odds, form: exponent => [
+        At most #odds(-exponent), over all #input.hypotheses comparisons
       ]),
-      if input.verdict == "unusable" { ("Examined", "No") },
+      if input.verdict == "unusable" { ("Examined", "No") } else {
+        ("Threshold", [A match counts only at a bound under #odds(calc.round(calc.log(input.limit), digits: 1))])
+      },
     )
-    if input.verdict != "unusable" and input.duration_s not in (none, 0) { timeline(input, report.pictures.at(index)) }
+    if input.verdict != "unusable" and input.duration_s not in (none, 0) { timeline(input, view.picture) }
   })
   if input.segments != () { text(9.5pt, spans(input)) }
 }

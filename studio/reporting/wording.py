@@ -49,3 +49,8 @@ LIMITS = (
 def odds_exponent(log10_p: float) -> int:
     """The N of "at most 1 in 10^N", rounded so that the claim is never stronger than the bound."""
     return max(0, math.floor(-log10_p))
+
+
+def percent(share: float | None) -> str:
+    """Rounded down, so that only a perfect reading shows as 100%."""
+    return "" if share is None else f"{math.floor(share * 1000 + 1e-6) / 10:.1f}%"
