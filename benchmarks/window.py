@@ -159,7 +159,7 @@ def measure_batch(window: MainWindow, folder: Path) -> None:
 
 
 def measure_hour(window: MainWindow, folder: Path) -> None:
-    speech = ten_seconds()
+    speech = window.context.studio.synthesize(ten_seconds(), user="alice").audio
     stereo = np.tile(resample(speech.samples, speech.rate, 44100), (2, 1)).T
     with soundfile.SoundFile(folder / "hour.wav", "w", 44100, 2) as file:
         for _ in range(360):
@@ -183,6 +183,10 @@ def measure_hour(window: MainWindow, folder: Path) -> None:
             frames_ms.append(1000 * (time.perf_counter() - began))
         remark = f"median {statistics.median(frames_ms):.1f}, {len(frames_ms)} frames from an hour to 2 ms"
         report(f"Slowest zoom or pan frame, an hour of stereo, {picture.lower()}", max(frames_ms), 33, remark)
+    with watch_stalls("closing the hour"):
+        pause(20)
+        window.verify.clear()
+        pause(200)
 
 
 def main() -> None:

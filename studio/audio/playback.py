@@ -118,6 +118,7 @@ class _Run(threading.Thread):
                 self._feed(stream, rate, channels)
         except sounddevice.PortAudioError as error:
             self._player.error = AudioError(f"The sound device failed: {error}.")
+        del self._lane
 
     def _feed(self, stream: Any, device_rate: float, channels: int) -> None:
         resampler = soxr.ResampleStream(self._rate, device_rate, 1)

@@ -117,6 +117,8 @@ class JobQueue(QObject):
         except CancelledError:
             outcome = None
         except StudioError as error:
+            if self._closed:
+                log.error("%s", error)
             outcome = partial(self.failed.emit, str(error))
         except Exception as error:
             log.exception("A job failed")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QPaintEvent
-from PySide6.QtWidgets import QMainWindow, QTabWidget
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QTabWidget, QWidget
 
 from studio.api import Studio
 from studio.errors import StudioError
@@ -146,6 +146,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self._settings.setValue("geometry", self.saveGeometry())
         self._settings.sync()
+        self.hide()
         self._shut_down()
 
     def _shut_down(self) -> None:
@@ -158,10 +159,16 @@ class MainWindow(QMainWindow):
     def _after_first_paint(self) -> None:
         self.painted.emit()
         self.context.warm_up()
+        # Applying the style sheet now, while the model loads, spares each tab a pause when it is first shown.
+        for widget in self.findChildren(QWidget):
+            widget.ensurePolished()
 
     @Slot()
     def _tab_changed(self) -> None:
         self._settings.setValue("tab", self.page.title)
+        if isinstance(self.focusWidget(), QAbstractButton):
+            # Qt has handed the focus to the tab's first control, where Space would press it instead of playing.
+            self.page.setFocus()
         self._menus.refresh()
 
     @Slot()

@@ -57,7 +57,7 @@ def drop(window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     how = (Qt.DropAction.CopyAction | Qt.DropAction.MoveAction, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
-    QApplication.sendEvent(window, QDragEnterEvent(QPoint(300, 300), *how))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 300), *how))
     event = QDropEvent(QPointF(300, 300), *how)
     QApplication.sendEvent(window, event)
     assert event.dropAction() == Qt.DropAction.CopyAction

@@ -1,7 +1,7 @@
 """Stacked lanes with one zoom, selection and playhead, and the transport that plays them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal, Slot
@@ -44,6 +44,8 @@ class LaneRow(QWidget):
         self.button.setCheckable(True)
         self.caption = ElidedLabel(role="caption")
         self.plot = LanePlot(view)
+        for widget in (self.button, self.plot):
+            widget.setAccessibleName(f"Lane {number}")
         self.header = column(self.button, self.caption, STRETCH, gap=2)
         self.side = Panel(self.header, "")
         self.side.setFixedWidth(HEADER_WIDTH)
@@ -151,6 +153,11 @@ class Deck(Panel):
         if self.title.property("role") != role:
             set_role(self.title, role)
 
+    def mark_updating(self, indices: Iterable[int]) -> None:
+        """Say that these lanes are behind the settings, until they are next shown."""
+        for index in indices:
+            self.rows[index].caption.setText("updating…")
+
     def hear(self, index: int) -> None:
         """Switch lanes without a gap."""
         if index < len(self.lanes) and not self._blind:
@@ -210,7 +217,8 @@ class Deck(Panel):
         self.redraw()
 
     def take_focus(self) -> None:
-        self.rows[0].plot.setFocus()
+        """Take the keyboard from any field or button, so that Space plays."""
+        (self.rows[0].plot if self.lanes else self).setFocus()
 
     @Slot()
     def redraw(self) -> None:

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QShowEvent, QWheelEvent
 
 from studio.audio.peaks import Track
 from studio.audio.spectrogram import Spectrogram, spectrogram
@@ -16,6 +16,7 @@ GRAB_PIXELS = 4
 """How near an edge of the selection a press must be to move it, and how far a press must travel to be a drag."""
 MOST_FRAMES = 900
 LABEL_HEIGHT = 17
+NARROWEST_LABEL = 24
 QUIET_DB = -80.0
 """A difference ignores what lies under this level, where large ratios are inaudible."""
 
@@ -56,7 +57,10 @@ class LanePlot(pg.GraphicsView):
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.setMinimumHeight(44)
         self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
-        self._box.sigResized.connect(self.redraw)
+        # A layout passes through several sizes on its way, and only the last is worth drawing.
+        self._settled = QTimer(self, singleShot=True, interval=0)
+        self._settled.timeout.connect(self.redraw)
+        self._box.sigResized.connect(self._redraw_soon)
         self.restyle()
 
     def restyle(self) -> None:
@@ -77,6 +81,7 @@ class LanePlot(pg.GraphicsView):
         if lane is None:
             self._drawn = ()
             self._curve.clear()
+            self._image.clear()
         self.redraw()
 
     def redraw(self) -> None:
@@ -84,7 +89,7 @@ class LanePlot(pg.GraphicsView):
         lane, view = self._lane, self._view
         scale = 0 if self._spectral else self._peak
         state = (lane, scale, view.start_s, view.end_s, self.width(), self.height())
-        if lane is None or state == self._drawn:
+        if lane is None or state == self._drawn or not self.isVisible():
             return
         self._drawn = state
         ticks: list[tuple[float, str]]
@@ -104,6 +109,13 @@ class LanePlot(pg.GraphicsView):
         self._axis.setRange(low, high)
         self._axis.setTicks([ticks])
         self.viewport().update()
+
+    def _redraw_soon(self) -> None:
+        self._settled.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._redraw_soon()
 
     def _draw_spectrogram(self, lane: Lane) -> None:
         if lane.difference:
@@ -152,10 +164,16 @@ class LanePlot(pg.GraphicsView):
         font.setPixelSize(11)
         painter.setFont(font)
         ink = QColor("white" if self._spectral and not self._lane.difference else colours.text)
+        first_s, last_s = (
+            self._time_at(point) for point in (exposed.topLeft() - QPointF(2, 0), exposed.topRight() + QPointF(2, 0))
+        )
         for span in self._lane.spans:
+            if span.end_s < first_s or span.start_s > last_s:
+                continue
             colour = QColor(getattr(colours, span.tone))
             band = self._band(painter, span.start_s, span.end_s, colour, 26) & area
-            self._write(painter, band, span.text, colour, QColor(colours.panel))
+            if band.width() >= NARROWEST_LABEL:
+                self._write(painter, band, span.text, colour, QColor(colours.panel))
         if self._view.selection:
             self._band(painter, *self._view.selection, ink, 45)
         if self._lane.remark:

@@ -69,6 +69,7 @@ class IssuingPage(Page):
         """New clips have replaced the old, so no result for the old may arrive."""
         self.previews.cancel()
         self.set_filled(True)
+        self.deck.take_focus()
         self.refresh()
         self.context.workspace_changed.emit()
 

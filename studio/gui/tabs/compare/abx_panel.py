@@ -21,7 +21,7 @@ class AbxPanel(Panel):
         self._deck = deck
         self.test: AbxTest | None = None
         self._titles: Sequence[str] = ()
-        self._ready = False
+        self._ready, self._obstacle = False, ""
         self.heading = Label("Blind test (ABX)", "heading")
         self.score = Label(role="title")
         self.message = Label(role="muted", wrap=True)
@@ -60,9 +60,9 @@ class AbxPanel(Panel):
         self._ready = bool(titles)
         self._end()
 
-    def withdraw(self) -> None:
+    def withdraw(self, reason: str) -> None:
         """The lanes are about to change."""
-        self._ready = False
+        self._ready, self._obstacle = False, reason
         self._end()
 
     def start(self) -> None:
@@ -130,5 +130,5 @@ class AbxPanel(Panel):
         different = self.lane_a.currentIndex() != self.lane_b.currentIndex()
         self.start_button.setEnabled(self._ready and different and self._deck.can_play)
         if self.test is None and self.score.isHidden():
-            advice = INVITATION if different else "Choose two different lanes."
+            advice = (self._obstacle or INVITATION) if different else "Choose two different lanes."
             self.message.setText("The test needs a sound device." if self._deck.sound_problem else advice)

@@ -106,7 +106,8 @@ class CompareTab(IssuingPage):
         setup, residual = self.rack.setup, self.residual.currentData()
         self.hearing = None
         self.previews.follow(lambda _: hear(self.studio, comparison, setup, residual), self._show_hearing)
-        self.abx.withdraw()
+        self.deck.mark_updating(range(len(self.deck.lanes)))
+        self.abx.withdraw("Switch from the residual to the whole sound to take the test." if residual else "")
         attacked = ", attacked," if setup.steps else ""
         pairs = [f"{version.title}{attacked} vs natural" for version in comparison.versions]
         if not setup.steps:
@@ -121,10 +122,9 @@ class CompareTab(IssuingPage):
 
     def _show_hearing(self, hearing: Hearing) -> None:
         current = (hearing.setup, hearing.residual) == (self.rack.setup, self.residual.currentData())
-        first = not self.deck.lanes
         self.deck.show_lanes(hearing.lanes)
-        if first:
-            self.deck.take_focus()
+        if not current:
+            self.deck.mark_updating(range(len(hearing.lanes)))
         for row, acc in enumerate(hearing.accs):
             self.figures.set_cells(row, self.figures.first_extra_column, [percent(acc) or "–"])
         self.figures.setEnabled(current)
@@ -162,6 +162,8 @@ class CompareTab(IssuingPage):
     @Slot(bool)
     def _lock(self, testing: bool) -> None:
         """During a blind test nothing may change the lanes, or choose among them."""
+        if testing:
+            self.deck.take_focus()
         for widget in (self.bar, self.rack, self.residual):
             widget.setEnabled(not testing)
         self.deck.set_blind(testing)

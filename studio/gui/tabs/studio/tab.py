@@ -114,7 +114,6 @@ class StudioTab(IssuingPage):
         self._show_request()
         self.show_issued()
         self._make_residual()
-        self.deck.take_focus()
 
     @Slot()
     def _show_request(self) -> None:
@@ -139,6 +138,7 @@ class StudioTab(IssuingPage):
         setup = self.rack.setup
         self.preview = None
         self.previews.follow(lambda _: takes.preview(self.studio, take.clip, setup), self._show_preview)
+        self.deck.mark_updating([ATTACKED_LANE])
         self.readout.set_current(False)
         self.readout.withhold_verdict("Checking…")
         self.readout.figures.fill(len(take.pairs), WAITING)
@@ -149,6 +149,8 @@ class StudioTab(IssuingPage):
         self.preview = preview if current else None
         self.readout.show_reading(preview.reading, current=current)
         self._show_lane(ATTACKED_LANE, preview.lane)
+        if not current:
+            self.deck.mark_updating([ATTACKED_LANE])
         self.preview_shown(current)
 
     def show_no_preview(self) -> None:

@@ -194,11 +194,14 @@ class VerifyTab(Page):
         finding = self.results.chosen()
         self.detail.show_finding(finding)
         self._loading.cancel()
+        old_lanes = [self._deck.lanes]
         # Another row of the same file keeps the zoom.
         if finding and finding.path == self._timeline_of:
             self._deck.show_lanes(())
         else:
             self._deck.clear()
+        # Freeing an hour's temporary files takes long enough to be felt, so a worker lets go of them last.
+        self._loading.submit(lambda _: old_lanes.clear(), lambda _: None, cancellable=False)
         self._timeline_of = finding.path if finding else None
         if finding is None:
             self._show_no_timeline("")
