@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
-from studio.api import Studio
+from studio.cli.session import Session, pass_session
+from studio.cli.text import say
 from studio.errors import UsageError
 
 
@@ -16,11 +16,13 @@ class _Bars(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._bars: dict[str, tqdm] = {}
+        self._bars: dict[str, Any] = {}
 
     def show(self, event: dict[str, Any]) -> None:
+        from tqdm import tqdm
+
         if event["event"] == "skipped":
-            click.echo(event["message"], err=True)
+            say(event["message"])
         elif event["event"] == "step":
             phase = event["phase"]
             if phase not in self._bars:
@@ -42,14 +44,15 @@ class _Bars(ExitStack):
 @click.option("--config", type=Path, help="A TOML file of settings that replace the preset's.")
 @click.option("--from", "start_from", metavar="MODEL", help="Start from this model's weights.")
 @click.option("--resume", is_flag=True, help="Continue the run in --out, with the settings that it began with.")
-def train(stage: str, data: Path | None, out: Path | None, resume: bool, **options: Any) -> None:
+@pass_session
+def train(session: Session, stage: str, data: Path | None, out: Path | None, resume: bool, **options: Any) -> None:
     """Train a model, or one stage of it. Prints the finished model's folder, which --model accepts."""
     out = out or Path("runs", stage)
-    with Studio.open() as studio, _Bars() as bars:
+    with _Bars() as bars:
         if resume:
-            model = studio.resume_training(out, on_event=bars.show)
+            model = session.studio.resume_training(out, on_event=bars.show)
         elif data is None:
             raise UsageError("Name a folder of speech with --data.")
         else:
-            model = studio.train(stage, data, out, on_event=bars.show, **options)
-    click.echo(model)
+            model = session.studio.train(stage, data, out, on_event=bars.show, **options)
+    session.emit({"model": str(model)}, str(model))

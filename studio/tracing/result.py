@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+FALSE_MATCH_LIMIT = 1e-6
+
 
 class Verdict(StrEnum):
     """In order of precedence: a file takes the first that any of its spans has."""
@@ -74,6 +76,8 @@ class Verification:
     """Bound on the chance of so good a match by accident, over the whole search."""
     hypotheses: int = 0
     """How many comparisons that bound covers."""
+    limit: float = FALSE_MATCH_LIMIT
+    """The bound under which a match counted as proven."""
     segments: tuple[Segment, ...] = ()
     format: str | None = None
     duration_s: float | None = None

@@ -1,0 +1,217 @@
+"""`Studio`, the one way in for scripts, the command line and the window.
+
+Torch takes seconds to import, so each method imports what it needs: work without a model starts at once.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from studio.paths import default_workspace
+from studio.progress import Progress, no_progress
+from studio.tracing.result import FALSE_MATCH_LIMIT, Reading, Verification
+from studio.workspace.users import NewUser, User
+from studio.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from studio.audio.sound import Audio
+    from studio.issuing.clip import Clip
+    from studio.models.card import Card
+    from studio.models.model import Model
+    from studio.models.shelf import Shelf
+    from studio.training.run_folder import Event
+
+    Source = str | Path | Audio
+
+
+class Studio:
+    """A workspace and the models that work on it. Several threads may use one at once.
+
+    with Studio.open("workspace") as studio:
+        studio.add_user("alice")
+        studio.synthesize("speech.wav", user="alice").save("alice.wav")
+        print(studio.verify("alice.wav").users)
+    """
+
+    def __init__(self, path: Path, device: str | None) -> None:
+        self.path, self._device = path, device
+        self._workspace: Workspace | None = None
+        self._shelf: Shelf | None = None
+        self._workspace_lock, self._shelf_lock = threading.Lock(), threading.Lock()
+
+    @classmethod
+    def open(cls, path: str | Path | None = None, *, device: str | None = None) -> Self:
+        """Creates nothing: the first user does. `device` defaults to the GPU where there is one."""
+        return cls(Path(path or default_workspace()).expanduser().absolute(), device)
+
+    def close(self) -> None:
+        with self._workspace_lock:
+            if self._workspace:
+                self._workspace.close()
+            self._workspace = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def has_workspace(self) -> bool:
+        return Workspace.exists(self.path)
+
+    @property
+    def workspace(self) -> Workspace:
+        """Users, keys, the ledger and the audit log. An error if there is none yet."""
+        return self._open_workspace(create=False)
+
+    def ensure_workspace(self) -> Workspace:
+        return self._open_workspace(create=True)
+
+    def add_user(self, user_id: str, name: str = "") -> User:
+        return self.ensure_workspace().users.add([NewUser(user_id, name)])[0]
+
+    def models(self) -> list[Card]:
+        from studio.models.card import read_card
+        from studio.models.catalogue import shipped_folders
+
+        return [read_card(folder) for folder in shipped_folders().values()]
+
+    def model(self, model: str | Path | None = None) -> Model:
+        """A model by name or folder, to embed bits of your own and read soft bits. Needs no workspace."""
+        return self._models().get(model)
+
+    def warm_up(self, model: str | None = None) -> str:
+        """Do now the loading that the first job would wait for. Returns the device's name."""
+        import studio.issuing.issue  # noqa: F401
+
+        loaded = self.model(model)
+        loaded.generator  # noqa: B018 (loads it)
+        return str(loaded.device)
+
+    def synthesize(
+        self,
+        source: Source,
+        *,
+        user: str,
+        bps: int = 100,
+        model: str | None = None,
+        note: str | None = None,
+        seed: int = 0,
+        progress: Progress = no_progress,
+    ) -> Clip:
+        """Speech for `user` through the watermarked vocoder, from audio or a `.npy` mel.
+
+        The clip has been read back and is in the ledger. The same request gives the same clip.
+        """
+        from studio.issuing.issue import Issuer
+
+        return Issuer(self.workspace, self._models(), model, user, bps, note).synthesize(source, seed, progress)
+
+    def mark(
+        self,
+        source: Source,
+        *,
+        user: str,
+        bps: int = 100,
+        model: str | None = None,
+        note: str | None = None,
+        progress: Progress = no_progress,
+    ) -> Clip:
+        """An existing recording marked for `user`, with its length, rate and channels kept."""
+        from studio.issuing.issue import Issuer
+
+        return Issuer(self.workspace, self._models(), model, user, bps, note).mark(source, progress)
+
+    def synthesize_plain(
+        self, source: Source, *, model: str | None = None, seed: int = 0, progress: Progress = no_progress
+    ) -> Audio:
+        """The unmarked twin of `synthesize`. Needs no workspace."""
+        from studio.issuing.render import load_speech, vocode
+
+        loaded = self.model(model)
+        return vocode(loaded, load_speech(source, loaded.card.mel), None, seed, progress)
+
+    def verify(
+        self, source: Source, *, audit: bool = True, limit: float = FALSE_MATCH_LIMIT, progress: Progress = no_progress
+    ) -> Verification:
+        """Trace a clip. Audio that cannot be examined gets the verdict `unusable`, not an error.
+
+        A tag counts as proven when the chance of so good a match by accident is under `limit` for the whole file.
+        Previews pass `audit=False` to stay out of the audit log.
+        """
+        from studio.tracing.verify import verify
+
+        result = verify(self.workspace, self._models(), source, limit, progress)
+        if audit:
+            details = {name: getattr(result, name) for name in ("file", "sha256", "verdict", "users", "limit")}
+            self.workspace.audit.append("verify", details)
+        return result
+
+    def extract(self, source: Source, *, bps: int, model: str | None = None) -> Reading:
+        """Raw bits at the best offset, under whichever key version fits best. Unmarked audio gives noise."""
+        from studio.tracing.extract import extract
+
+        versions = [key.version for key in self.workspace.keys.versions()]
+        return extract(self.workspace, self.model(model), source, bps, versions)
+
+    def read_back(self, clip: Clip, audio: Audio) -> Reading:
+        """The soft bits of `audio` against those sent in `clip`, however damaged it is."""
+        from studio.tracing.extract import extract
+
+        record = clip.record
+        reader = self._models().archived(self.workspace.model_folder(record.model_id))
+        return replace(extract(self.workspace, reader, audio, record.bps, [record.key_version]), sent=clip.bits)
+
+    def train(
+        self,
+        stage: str,
+        data: str | Path,
+        out: str | Path,
+        *,
+        scheme: str = "keyed",
+        vocoder: str = "framegrad",
+        bps: Sequence[int] = (),
+        preset: str = "standard",
+        config: str | Path | None = None,
+        start_from: str | None = None,
+        on_event: Callable[[Event], object] | None = None,
+    ) -> Path:
+        """Train in the run folder `out`, and return the folder of the finished model."""
+        from studio.training.config import TRAINING_BPS, RunConfig, read_settings
+
+        run = RunConfig(
+            stage=stage,
+            data=Path(data),
+            scheme=scheme,
+            vocoder=vocoder,
+            bps=tuple(bps) or TRAINING_BPS,
+            start_from=start_from,
+            settings=read_settings(preset, Path(config) if config else None),
+        )
+        from studio.training.run_folder import RunFolder
+        from studio.training.train import train
+
+        return train(RunFolder(Path(out), on_event), run, self._device)
+
+    def resume_training(self, out: str | Path, *, on_event: Callable[[Event], object] | None = None) -> Path:
+        from studio.training.run_folder import RunFolder
+        from studio.training.train import train
+
+        return train(RunFolder(Path(out), on_event), None, self._device)
+
+    def _open_workspace(self, create: bool) -> Workspace:
+        with self._workspace_lock:
+            self._workspace = self._workspace or Workspace.open(self.path, create=create)
+            return self._workspace
+
+    def _models(self) -> Shelf:
+        from studio.models.shelf import Shelf
+
+        with self._shelf_lock:
+            self._shelf = self._shelf or Shelf(self._device)
+            return self._shelf

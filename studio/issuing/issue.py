@@ -1,0 +1,147 @@
+"""Issuing a clip: embed the payload, trace the result as a stranger's file, and only then enter it in the ledger."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.audio.resample import resample
+from studio.audio.sound import Audio, Samples
+from studio.errors import AudioError, IssueError
+from studio.issuing.clip import Clip
+from studio.issuing.render import load_audio, load_speech, mark_recording, vocode
+from studio.models.shelf import Shelf, archive
+from studio.progress import Progress
+from studio.tracing.examiner import Examiner
+from studio.tracing.fingerprint import take_fingerprint
+from studio.tracing.note import note_bytes, note_capacity_bytes
+from studio.tracing.payload import Payloads, code_bits
+from studio.tracing.result import FALSE_MATCH_LIMIT, Verdict
+from studio.tracing.stretches import open_sound, stretches
+from studio.tracing.verify import verify
+from studio.workspace.database import now
+from studio.workspace.ledger import ClipRecord, Format
+from studio.workspace.workspace import Workspace
+
+_ROOM_TO_GROW = 1000
+"""A clip must read back well enough to be traced in a registry this many times as large."""
+
+
+@dataclass(frozen=True)
+class _OneClip:
+    """A ledger that holds only the clip about to be issued."""
+
+    form: Format
+    clip_id: str
+    stored: bytes
+
+    def formats(self) -> list[Format]:
+        return [self.form]
+
+    def clip_ids(self, user: str, model_id: str, key_version: int, bps: int) -> list[str]:
+        return [self.clip_id]
+
+    def fingerprint(self, clip_id: str) -> bytes:
+        return self.stored
+
+
+def _part(progress: Progress, start: float, stop: float) -> Progress:
+    return lambda share: progress(start + share * (stop - start))
+
+
+class Issuer:
+    """Issues clips for one user, model, rate and note, all checked before any work."""
+
+    def __init__(
+        self, workspace: Workspace, shelf: Shelf, model: str | None, user: str, bps: int, note: str | None
+    ) -> None:
+        self._workspace, self._shelf, self._user = workspace, shelf, workspace.users.active(user).id
+        self._model = shelf.get(model)
+        self._model.check_bps(bps)
+        self._note = None if note == "" and not note_capacity_bytes(bps) else note
+        if self._note is not None:
+            note_bytes(self._note, bps)
+        card = self._model.card
+        self._format = Format(card.name, card.model_id, workspace.keys.current, bps, self._note is not None)
+        self._payloads = Payloads(workspace, card.model_id, self._format.key_version)
+
+    def synthesize(self, source: str | Path | Audio, seed: int, progress: Progress) -> Clip:
+        speech = load_speech(source, self._model.card.mel)
+        return self._issue(
+            "synthesized",
+            self._clip_id(speech.values, f"synthesized/{seed}/{self._model.card.synth_strength}"),
+            lambda period: vocode(self._model, speech, period, seed, _part(progress, 0, 0.8)),
+            progress,
+        )
+
+    def mark(self, source: str | Path | Audio, progress: Progress) -> Clip:
+        audio = load_audio(source)
+        found = verify(self._workspace, self._shelf, audio, FALSE_MATCH_LIMIT, _part(progress, 0, 0.2))
+        if found.segments:
+            owners = " and ".join(dict.fromkeys(segment.user for segment in found.segments if segment.user))
+            raise IssueError(
+                f"This recording already carries the mark of {owners or 'a user of this workspace'}, "
+                "and marking it again would erase that. Start from the unmarked original."
+            )
+        return self._issue(
+            "marked",
+            self._clip_id(audio.samples, f"marked/{audio.rate}/{self._model.card.mark_strength}"),
+            lambda period: mark_recording(self._model, audio, period, _part(progress, 0.2, 0.8)),
+            progress,
+        )
+
+    def _clip_id(self, source: Samples, how: str) -> str:
+        """Follows from the request, so that asking again yields no second copy to compare with the first."""
+        note = "none" if self._note is None else f"note/{self._note}"
+        request = (
+            self._user,
+            str(self._format.bps),
+            note,
+            how,
+            str(source.shape),
+            hashlib.sha256(source.data).hexdigest(),
+        )
+        return self._payloads.derive("clip", *request)[:16].hex()
+
+    def _issue(self, origin: str, clip_id: str, render: Callable[[Samples], Audio], progress: Progress) -> Clip:
+        form = self._format
+        bits = self._payloads.bits(self._user, form.bps, clip_id, self._note)
+        audio = render(self._payloads.carriers.period(bits, code_bits([clip_id])[0]))
+        heard = Audio(resample(audio.samples, audio.rate, self._model.rate), self._model.rate)
+        pending = _OneClip(form, clip_id, take_fingerprint(heard.samples))
+        self._read_back(heard, pending, _part(progress, 0.8, 1))
+
+        archive(self._model, self._workspace.model_folder(form.model_id))
+        record = ClipRecord(
+            clip_id=clip_id,
+            user=self._user,
+            model=form.model,
+            model_id=form.model_id,
+            bps=form.bps,
+            key_version=form.key_version,
+            origin=origin,
+            issued_at=now(),
+            duration_s=audio.duration_s,
+            has_note=form.has_note,
+        )
+        ledger = self._workspace.ledger
+        return Clip(audio, ledger.record(record, pending.stored), bits, self._note, ledger)
+
+    def _read_back(self, audio: Audio, pending: _OneClip, progress: Progress) -> None:
+        models = {self._format.model_id: self._model}
+        examiner = Examiner(self._workspace, pending, models, FALSE_MATCH_LIMIT / _ROOM_TO_GROW)
+        advice = (
+            f"It lasts {audio.duration_s:.2f} s, and about {1 if self._note is None else 4} s of clear speech is needed"
+            + (", more at high rates." if self._note is not None else ".")
+        )
+        try:
+            with open_sound(audio) as sound:
+                for stretch in stretches(sound, audio.rate, progress):
+                    examiner.examine(stretch)
+        except AudioError as error:
+            raise IssueError(f"The clip is too short or too quiet to trace, so it was not issued. {advice}") from error
+        findings = [finding for finding in examiner.findings() if finding.user]
+        if {(finding.verdict, finding.user) for finding in findings} != {(Verdict.TRACED, self._user)}:
+            raise IssueError(f"The mark could not be read back from the clip, so it was not issued. {advice}")
+        if all(finding.note != self._note for finding in findings):
+            raise IssueError(f"The note could not be read back from the clip, so it was not issued. {advice}")

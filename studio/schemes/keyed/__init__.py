@@ -1,0 +1,1 @@
+"""The default scheme: keyed noise carriers that choose the phase of the speech."""

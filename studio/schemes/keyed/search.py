@@ -1,0 +1,123 @@
+"""Blind sync: where in the decoder's evidence the pilots of one key appear.
+
+Nothing here knows a user's tag, which is what lets tracing treat an innocent tag as independent of the soft bits.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.fft
+import scipy.special
+from numpy.typing import NDArray
+
+from studio.audio.resample import fit_length
+from studio.audio.sound import Samples
+from studio.schemes.keyed.carriers import CODE_BITS, COEFFICIENTS, PERIOD, Bits, Carriers, Spectrum
+
+_WORTH_READING = 15.0
+"""A pilot score that unmarked sound reaches about once in a hundred seconds."""
+_PEAK_WIDTH = 24
+_PITCH_ECHO_WIDTH, _PITCH_ECHO_SHARE = 512, 1 / 8
+"""Voiced speech repeats each peak a pitch period away, much weaker."""
+_RADIANS_A_LAG = np.arange(COEFFICIENTS) * (2 * np.pi / PERIOD)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """The mark may lie `lag` samples late, in the window of the evidence from sample `start` to `stop`."""
+
+    carriers: Carriers
+    folded: Spectrum
+    lag: float
+    start: int
+    stop: int
+    pilot_score: float
+    """|Σv|² / Σ|v|² over the pilots' coefficients: about 1 where there is no mark."""
+
+    @property
+    def pilot_log_p(self) -> float:
+        """A bound on the chance of this score at one lag, with the key's phases as the randomness.
+
+        For such a sum S, the mean of I0(λ|S|) is at most exp(λ²/4), and Markov's inequality does the rest.
+        """
+        return -self.pilot_score - math.log(scipy.special.i0e(2 * self.pilot_score))
+
+    @cached_property
+    def _alignment(self) -> Spectrum:
+        """Undoes the lag, and then the polarity or phase shift that the pilots show."""
+        angles = ((_RADIANS_A_LAG * self.lag) % (2 * np.pi)).astype(np.float32)
+        shift, pilots = np.cos(angles) + 1j * np.sin(angles), self.carriers.pilots
+        turn = np.vdot(self.folded[pilots.index] * shift[pilots.index], pilots.phase)
+        return shift * np.complex64(np.exp(1j * np.angle(turn)))
+
+    def payload(self, bps: int) -> Samples:
+        return self.carriers.payload.read(self.folded * self._alignment, bps)
+
+    def code(self) -> Samples:
+        return self.carriers.code.read(self.folded * self._alignment, CODE_BITS)
+
+    def template(self, known: Bits, bps: int) -> Samples:
+        """One period of the pilots and the first `known` payload bits as they lie in the evidence, at unit variance."""
+        wave = scipy.fft.irfft(self.carriers.spectrum(known, bps=bps) * self._alignment.conj())
+        return wave / wave.std()
+
+
+class Search:
+    """Scores every lag in windows of 1, 2, 4... periods, so that short marks and faint long ones both show."""
+
+    def __init__(self, evidence: Samples, carriers: Carriers) -> None:
+        self._carriers, self._length = carriers, len(evidence)
+        periods = -(-len(evidence) // PERIOD)
+        self._spectra = scipy.fft.rfft(fit_length(evidence, periods * PERIOD).reshape(periods, PERIOD))
+        self._windows = _windows(periods)
+
+    @property
+    def lags_tried(self) -> int:
+        return len(self._windows) * PERIOD
+
+    def candidates(self, most: int | None = None) -> list[Candidate]:
+        """Distinct peaks, strongest first. The best one is always there, however weak."""
+        scores = self._scores()
+        starts, stops = self._windows.T
+        peaks = scores.max(1)
+        found: list[Candidate] = []
+        while len(found) < (most or 6 + 2 * len(self._spectra)) and (not found or peaks.max() >= _WORTH_READING):
+            window = int(peaks.argmax())
+            lag, (start, stop) = int(scores[window].argmax()), self._windows[window].tolist()
+            before, score, after = scores[window].take([lag - 1, lag, lag + 1], mode="wrap").tolist()
+            between = (after - before) / (2 * (2 * score - before - after) + 1e-9)
+            folded = self._spectra[start:stop].sum(0)
+            found.append(
+                Candidate(
+                    self._carriers, folded, lag + between, start * PERIOD, min(stop * PERIOD, self._length), score
+                )
+            )
+
+            overlapping = np.flatnonzero((starts < stop) & (stops > start))
+            apart = np.arange(-_PITCH_ECHO_WIDTH, _PITCH_ECHO_WIDTH + 1)
+            near = np.ix_(overlapping, (lag + apart) % PERIOD)
+            scores[near] *= (abs(apart) > _PEAK_WIDTH) & (scores[near] > _PITCH_ECHO_SHARE * score)
+            for row in overlapping:
+                peaks[row] = scores[row].max()
+        return found
+
+    def _scores(self) -> NDArray[np.float32]:
+        """(windows, lags)."""
+        pilots = self._carriers.pilots
+        each = self._spectra[:, pilots.index] * pilots.phase.conj()
+        sums = np.stack([each[start:stop].sum(0) for start, stop in self._windows])
+        spectra = np.zeros((len(sums), PERIOD), np.complex64)
+        spectra[:, pilots.index] = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-20)
+        match = scipy.fft.ifft(spectra, norm="forward", overwrite_x=True)
+        return np.square(np.abs(match))
+
+
+def _windows(periods: int) -> NDArray[np.intp]:
+    """(windows, 2): first and end periods. Each size overlaps itself by half."""
+    windows = {(0, periods)}
+    for size in (2**power for power in range((periods - 1).bit_length())):
+        step = max(1, size // 2)
+        windows |= {(start, min(periods, start + size)) for start in range(0, periods - size + step, step)}
+    return np.array(sorted(windows))

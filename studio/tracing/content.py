@@ -1,0 +1,77 @@
+"""Whether the sound that carries a user's mark is a clip that was issued to that user.
+
+A mark can be copied onto other speech, so two things must agree. The clip's own carriers say which clip the mark was
+made for, and its place within the period. That clip's fingerprint, there, must then fit the sound, cell by cell.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.audio.sound import Samples
+from studio.schemes.keyed.carriers import PERIOD, start_lag
+from studio.schemes.keyed.search import Candidate
+from studio.tracing.fingerprint import BANDS, features, read_fingerprint
+from studio.tracing.matching import scores
+from studio.tracing.payload import code_bits
+from studio.tracing.spans import CELL, Cells, Support, best_cells
+
+_PERIOD_CELLS = PERIOD // CELL
+_LEAST_CODE_SCORE = 3.5
+_RIVAL_CODE_SHARE, _MOST_RIVALS = 0.8, 4
+_AGREES = 0.2
+"""The same sound agrees with its fingerprint at about 0.75, and other speech at about 0."""
+_EDGE_COST = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class ContentMatch:
+    clip_id: str
+    shift: int
+    """Added to a sample's position in the sound, gives its position in the issued clip."""
+    agreement: Samples
+    """For each cell, from -1 to 1."""
+    confirmed: Cells
+
+
+def match_content(
+    wave: Samples, candidate: Candidate, support: Support, clip_ids: list[str], fingerprint: Callable[[str], bytes]
+) -> ContentMatch | None:
+    """The best fit among `clip_ids`, or None if the carriers of none of them are there."""
+    codes = code_bits(clip_ids)
+    code_scores = scores(np.packbits(codes, axis=1), candidate.code())
+    least = max(_LEAST_CODE_SCORE, _RIVAL_CODE_SHARE * code_scores.max(initial=0))
+    matches = []
+    for index in np.argsort(-code_scores)[:_MOST_RIVALS]:
+        if code_scores[index] >= least:
+            lead = round(start_lag(codes[index]) - candidate.lag) % PERIOD
+            matches += _compare(wave, lead, support, clip_ids[index], fingerprint(clip_ids[index]))
+    return max(matches, key=lambda match: float(match.agreement @ support.weights), default=None)
+
+
+def _compare(wave: Samples, lead: int, support: Support, clip_id: str, stored: bytes) -> list[ContentMatch]:
+    """One match for each version in the fingerprint. `wave` begins `lead` samples into a period of the clip."""
+    first = round(lead / CELL)
+    late = lead - first * CELL
+    heard = features(np.pad(wave, (max(late, 0), CELL))[max(-late, 0) :])[: len(support.cells)]
+    asked = _by_periods(np.pad(heard * support.weights[:, None], ((first, 0), (0, 0))))
+    matches = []
+    for packed in read_fingerprint(stored):
+        issued = (np.unpackbits(packed, axis=1).astype(np.float32) - 0.5) * (2 / BANDS**0.5)
+        pairs = asked @ _by_periods(issued).T
+        apart = np.arange(pairs.shape[1]) - np.arange(len(pairs))[:, None] + len(pairs)
+        periods = int(np.bincount(apart.ravel(), pairs.ravel()).argmax()) - len(pairs)
+
+        places = np.arange(len(heard)) + first + periods * _PERIOD_CELLS
+        agreement = np.einsum("ij,ij->i", heard, issued.take(places, 0, mode="clip"))
+        agreement[(places < 0) | (places >= len(issued))] = 0
+        # The small reward lets a confirmed run reach through the quiet ends of the marked span.
+        gains = support.weights * (agreement - _AGREES) + 0.01 * support.cells - 0.01 * ~support.cells
+        confirmed = best_cells(gains, _EDGE_COST) & support.cells
+        matches.append(ContentMatch(clip_id, lead + periods * PERIOD, agreement, confirmed))
+    return matches
+
+
+def _by_periods(cells: Samples) -> Samples:
+    return np.pad(cells, ((0, -len(cells) % _PERIOD_CELLS), (0, 0))).reshape(-1, _PERIOD_CELLS * BANDS)

@@ -1,0 +1,132 @@
+"""From a file to its verdict."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from studio.audio.sound import Audio
+from studio.errors import AudioError, UsageError
+from studio.models.shelf import Shelf
+from studio.progress import Progress
+from studio.tracing.examiner import Examiner, Finding
+from studio.tracing.result import Segment, Verdict, Verification
+from studio.tracing.stretches import open_sound, stretches
+from studio.vocoders.table import MelFormat
+from studio.workspace.workspace import Workspace
+
+RATE = MelFormat.sample_rate
+_SAME_SPAN_GAP = RATE // 4
+_SAME_SHIFT = RATE // 200
+
+
+def verify(
+    workspace: Workspace, shelf: Shelf, source: str | Path | Audio, limit: float, progress: Progress
+) -> Verification:
+    if not 0 < limit < 1:
+        raise UsageError(f"The false-match limit is a chance between 0 and 1, not {limit}.")
+    ledger = workspace.ledger
+    models = {form.model_id: shelf.archived(workspace.model_folder(form.model_id)) for form in ledger.formats()}
+    examiner = Examiner(workspace, ledger, models, limit)
+    file = None if isinstance(source, Audio) else Path(source)
+    result = Verification(file and str(source), file and _sha256(file), Verdict.UNUSABLE, "", limit=limit)
+    try:
+        with open_sound(source) as sound:
+            result = replace(result, format=sound.format)
+            for stretch in stretches(sound, RATE, progress):
+                examiner.examine(stretch)
+    except AudioError as error:
+        return replace(result, reason=str(error))
+    result = _conclude(replace(result, duration_s=_seconds(examiner.length), damage=sound.damage), examiner, workspace)
+    return replace(result, reason=" ".join(filter(None, [_in_words(result), result.damage])))
+
+
+def _sha256(path: Path) -> str | None:
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
+
+
+def _seconds(samples: int) -> float:
+    return round(samples / RATE, 3)
+
+
+def _conclude(result: Verification, examiner: Examiner, workspace: Workspace) -> Verification:
+    findings = sorted(examiner.findings(), key=lambda finding: finding.log_p)
+    if not findings:
+        return replace(result, verdict=Verdict.NO_MARK, hypotheses=examiner.tags.comparisons)
+    lead = min(findings, key=lambda finding: list(Verdict).index(finding.verdict))
+    clip = workspace.ledger.get(lead.clip_id) if lead.clip_id else None
+    traced = [finding for finding in findings if finding.verdict is Verdict.TRACED]
+    return replace(
+        result,
+        verdict=lead.verdict,
+        users=tuple(dict.fromkeys(finding.user for finding in traced if finding.user)),
+        model=clip.model if clip else lead.format.model,
+        bps=lead.format.bps if lead.user else None,
+        key_version=lead.format.key_version,
+        clip_id=lead.clip_id,
+        origin=clip and clip.origin,
+        issued_at=clip and clip.issued_at,
+        note=next((one.note for one in traced if one.clip_id == lead.clip_id and one.note is not None), None),
+        log10_p=round(examiner.budget(lead).log10_p(lead.log_p), 2),
+        hypotheses=examiner.budget(lead).comparisons,
+        segments=tuple(_segment(finding, examiner) for finding in _joined(findings)),
+        reading=lead.reading,
+    )
+
+
+def _joined(findings: list[Finding]) -> list[Finding]:
+    """In order of time, with the spans that the edges of stretches split made whole again."""
+    joined: list[Finding] = []
+    latest: dict[tuple[object, ...], int] = {}
+    for finding in sorted(findings, key=lambda finding: (finding.start, finding.channel)):
+        kind = (finding.channel, finding.verdict, finding.user, finding.clip_id)
+        last = joined[latest[kind]] if kind in latest else None
+        if (
+            last
+            and finding.start - last.stop <= _SAME_SPAN_GAP
+            and (not finding.clip_id or abs(finding.shift - last.shift) <= _SAME_SHIFT)
+        ):
+            joined[latest[kind]] = replace(
+                last, stop=max(last.stop, finding.stop), log_p=min(last.log_p, finding.log_p)
+            )
+        else:
+            latest[kind] = len(joined)
+            joined.append(finding)
+    return joined
+
+
+def _segment(finding: Finding, examiner: Examiner) -> Segment:
+    return Segment(
+        start_s=_seconds(finding.start),
+        end_s=_seconds(finding.stop),
+        channel=finding.channel,
+        verdict=finding.verdict,
+        log10_p=round(examiner.budget(finding).log10_p(finding.log_p), 2),
+        user=finding.user,
+        clip_id=finding.clip_id,
+        clip_start_s=_seconds(max(0, finding.start + finding.shift)) if finding.clip_id else None,
+    )
+
+
+def _in_words(result: Verification) -> str:
+    issued = f"holds speech that was issued to {' and '.join(result.users)}"
+    match result.verdict:
+        case Verdict.TRACED:
+            return f"This audio {issued}."
+        case Verdict.CONTENT_MISMATCH:
+            return (
+                "A user's mark lies on sound that this ledger does not show as issued to them. The mark may have been "
+                "copied, the sound heavily changed, or the clip issued after this ledger's date. It is no evidence "
+                "against that user." + (f" Another part {issued}." if result.users else "")
+            )
+        case Verdict.UNKNOWN_USER:
+            return (
+                "This workspace's mark is present, but no user's tag is proven: the audio is too damaged, "
+                "or the user is not in this registry."
+            )
+        case _:
+            return "No mark of this workspace was found. That does not show that the voice is human."

@@ -1,0 +1,102 @@
+"""What the keyed scheme trains in each stage, and toward what."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from studio.schemes.keyed.carriers import CODE_BITS, PERIOD, Carriers
+from studio.schemes.keyed.networks import Decoder, Generator
+from studio.training.config import RunConfig
+from studio.training.corpus import Corpus
+from studio.training.loop import Losses, Phase
+from studio.training.losses import SpeechLoss, loudness_error
+from studio.training.noise_layer import distort
+from studio.vocoders.framegrad import SIGMAS
+from studio.vocoders.spectra import HOP, magnitude, power, project, stft, white_stft
+from studio.vocoders.table import VOCODERS
+
+Rng = np.random.Generator
+_BIT_SHARPNESS = 2.5
+
+
+class KeyedPhases:
+    def __init__(self, generator: Generator, decoder: Decoder, corpus: Corpus, config: RunConfig) -> None:
+        self._encoder, self._synthesizer, self._decoder = generator.encoder, generator.synthesizer, decoder
+        self._vocoder = generator.synthesizer.vocoder
+        self._corpus, self._config, self._settings = corpus, config, config.settings
+        self._device = next(decoder.parameters()).device
+        self._speech_loss = SpeechLoss().to(self._device)
+
+    def of(self, stage: str) -> list[Phase]:
+        settings, vocoder = self._settings, self._vocoder
+        return {
+            "vocoder": [
+                Phase("magnitude", settings.magnitude_steps, 2e-3, [vocoder.magnitude_net], self._magnitude),
+                Phase("denoiser", settings.denoiser_steps, 1e-2, [vocoder.denoisers], self._denoiser),
+            ],
+            "stage1": [Phase("stage1", settings.stage1_steps, 6e-3, [self._encoder, self._decoder], self._stage1)],
+            "stage2": [
+                Phase("stage2", settings.stage2_steps, 5e-3, [vocoder.denoisers, self._synthesizer.gain], self._stage2)
+            ],
+        }[stage]
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values).to(self._device)
+
+    def _speech(self, rng: Rng, size: int, length: int) -> Tensor:
+        return self._tensor(self._corpus.batch(rng, max(1, round(size * self._settings.batch_scale)), length))
+
+    def _noise(self, rng: Rng, like: Tensor) -> Tensor:
+        return self._tensor(rng.standard_normal(like.shape, np.float32))
+
+    def _magnitude(self, rng: Rng) -> Losses:
+        wanted = magnitude(stft(self._speech(rng, 16, 48 * HOP)))
+        made = self._vocoder.condition(wanted @ self._vocoder.mel.filters, bfloat16=self._settings.bfloat16).magnitude
+        return {"loss": loudness_error(made, wanted, 0.45)}
+
+    def _denoiser(self, rng: Rng) -> Losses:
+        """The usual diffusion loss: the error of the predicted clean signal, at each of the sampler's noise levels."""
+        speech = self._speech(rng, 2, 32 * HOP)
+        given, clean = self._vocoder.condition(self._vocoder.mel(speech)), stft(speech)
+        noise = project(given.magnitude * white_stft(self._noise(rng, speech)))
+        weight = (given.magnitude + 0.01) ** -1.3 / (given.magnitude**0.7).mean()
+        errors = [
+            (power(project(denoiser(clean + sigma * noise, given, self._vocoder.mel, sigma)) - clean) * weight).mean()
+            * (1 + sigma**-2)
+            for denoiser, sigma in zip(self._vocoder.denoisers, SIGMAS, strict=True)
+        ]
+        return {"loss": torch.stack(errors).mean()}
+
+    def _stage1(self, rng: Rng) -> Losses:
+        return self._watermark(rng, self._speech(rng, 4, PERIOD), self._encoder, self._settings.stage1_speech_weight)
+
+    def _stage2(self, rng: Rng) -> Losses:
+        """Gradients pass through the whole sampler, from the final waveform. The decoder is frozen."""
+
+        def synthesize(speech: Tensor, carrier: Tensor) -> Tensor:
+            return self._synthesizer(self._vocoder.mel(speech), self._noise(rng, speech), carrier)
+
+        return self._watermark(rng, self._speech(rng, 2, PERIOD), synthesize, self._settings.stage2_speech_weight)
+
+    def _watermark(self, rng: Rng, speech: Tensor, embed: Callable[[Tensor, Tensor], Tensor], weight: float) -> Losses:
+        """A fresh key for each batch and a fresh message for each row."""
+        carriers, bps = Carriers(rng.bytes(16)), int(rng.choice(self._config.bps))
+        bits = rng.random((len(speech), bps)) < 0.5
+        waves = np.stack([np.fft.irfft(carriers.spectrum(row, rng.random(CODE_BITS) < 0.5)) for row in bits])
+        marked = embed(speech, self._tensor(waves))
+
+        # A real clip is never cut on the embedder's frame grid.
+        shift = int(rng.integers(HOP))
+        heard = F.pad(distort(marked, VOCODERS[self._config.vocoder].sample_rate, rng), (shift, HOP - shift))
+        evidence = torch.fft.rfft(self._decoder(heard)[:, shift : shift + PERIOD])
+        role = carriers.payload
+        parts = torch.view_as_real(evidence[:, self._tensor(role.index)] * self._tensor(role.phase.conj())).flatten(1)
+        sums = parts.new_zeros(bits.shape).index_add(1, self._tensor(role.owners(bps)), parts)
+        soft = sums * (parts.square().sum(1, keepdim=True) / bps + 1e-12).rsqrt()
+        margin = torch.where(self._tensor(bits), soft, -soft)
+
+        bit_loss, speech_loss = F.softplus(-_BIT_SHARPNESS * margin).mean(), self._speech_loss(marked, speech)
+        return {"loss": bit_loss + weight * speech_loss, "speech": speech_loss, "acc": (margin > 0).float().mean()}
