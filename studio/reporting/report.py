@@ -124,7 +124,6 @@ def _render(report: dict[str, Any], results: Sequence[Verification], progress: P
             views.append(
                 {
                     "picture": _save_picture(result, Path(folder, str(number))),
-                    "odds": None if result.log10_p is None else wording.odds_exponent(result.log10_p),
                     "acc": wording.percent(result.acc) or None,
                 }
             )

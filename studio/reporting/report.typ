@@ -24,7 +24,9 @@
   value
 }
 #let fixed(number, digits: 1) = str(calc.round(number, digits: digits))
-#let odds(log10-p) = [1 in 10#super(typographic: false, str(-log10-p))]
+// Real superscript characters, so that text copied from the page does not turn 10²¹ into 1021.
+#let raised(digit) = "⁰¹²³⁴⁵⁶⁷⁸⁹".clusters().at(int(digit.text))
+#let odds(log10-p) = "1 in 10" + str(calc.floor(-log10-p)).replace(regex("\d"), raised)
 #let title(verdict) = report.titles.at(verdict)
 #let file-name(input) = plain(if input.file == none { "Sound in memory" } else { input.file })
 #let facts(..rows) = grid(
@@ -89,7 +91,7 @@
         raw(span.clip_id.slice(0, 8))
         if span.clip_start_s != none [ from #fixed(span.clip_start_s) s]
       },
-      odds(calc.ceil(span.log10_p)),
+      odds(span.log10_p),
     )
   },
 )
@@ -162,11 +164,11 @@ shown here by its Unicode number, in the form \[U+200B\]; the JSON has the exact
       given("Identical to", input.identical_to, form: name => [The issued file #plain(name), byte for byte]),
       given("Note", input.note),
       given("Bits read correctly", view.acc),
-      given("False-match bound", view.odds, form: exponent => [
-        At most #odds(-exponent), over all #input.hypotheses comparisons
+      given("False-match bound", input.log10_p, form: log10-p => [
+        At most #odds(log10-p). Comparisons that it covers: #input.hypotheses
       ]),
       if input.verdict == "unusable" { ("Examined", "No") } else {
-        ("Threshold", [A match counts only at a bound under #odds(calc.round(calc.log(input.limit), digits: 1))])
+        ("Threshold", [A match counts only at a bound under #odds(calc.round(calc.log(input.limit), digits: 6))])
       },
     )
     if input.verdict != "unusable" and input.duration_s not in (none, 0) { timeline(input, view.picture) }

@@ -48,8 +48,9 @@ def public_key_file(workspace, examiner, path):
 
 def test_the_pdf_says_what_was_found_in_every_file(write, results, workspace):
     text = text_of(write(results))
-    expected = ["Case 7", "Examiner A", workspace.id, "Alice Ash", results[0].sha256, "2000 comparisons", "Spectrogram"]
+    expected = ["Case 7", "Examiner A", workspace.id, "Alice Ash", results[0].sha256, "covers: 2000", "Spectrogram"]
     assert [part for part in expected + [result.reason for result in results] if part not in text] == []
+    assert "At most 1 in 10¹⁴." in text
     assert "no evidence against that user" in text
     assert workspace.audit.entries()[-1].event == "report"
 
