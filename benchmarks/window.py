@@ -29,6 +29,7 @@ from studio.audio.samples import sample_clips
 from studio.audio.sound import Audio
 from studio.audio.write import write_audio
 from studio.gui.app import open_window
+from studio.gui.lanes.deck import Deck
 from studio.gui.rack.card import NumberControl
 from studio.gui.window import MainWindow
 from tests.gui.driving import click, click_row, drop, pause, settle, turn_wheel, wait_until
@@ -53,7 +54,7 @@ main()
 
 def report(what: str, figure_ms: float, limit_ms: float, remark: str = "") -> None:
     standing = "ok" if figure_ms <= limit_ms else "MISSED"
-    print(f"{what:<58}{figure_ms:8.1f} ms   limit {limit_ms:<5.0f}{standing:<8}{remark}", flush=True)
+    print(f"{what:<62}{figure_ms:8.1f} ms   limit {limit_ms:<5.0f}{standing:<8}{remark}", flush=True)
 
 
 @contextmanager
@@ -170,7 +171,15 @@ def measure_hour(window: MainWindow, folder: Path) -> None:
         drop(window, folder / "hour.wav")
         wait_until(lambda: window.verify.deck.lanes, limit_s=1800)
         settle(window)
-    deck = window.verify.deck
+    time_frames(window.verify.deck, "an hour of stereo")
+    with watch_stalls("closing the hour"):
+        pause(20)
+        window.verify.clear()
+        pause(200)
+
+
+def time_frames(deck: Deck, what: str) -> None:
+    """Zoom all the way in and out again, panning between steps."""
     gestures = [(1, True), (-1, False)] * 54 + [(-1, True), (1, False)] * 54
     for picture in ("Waveform", "Spectrogram"):
         deck.picture.setCurrentText(picture)
@@ -181,12 +190,8 @@ def measure_hour(window: MainWindow, folder: Path) -> None:
             turn_wheel(deck.rows[0].plot, notches, zoom=zoom)
             QApplication.processEvents()
             frames_ms.append(1000 * (time.perf_counter() - began))
-        remark = f"median {statistics.median(frames_ms):.1f}, {len(frames_ms)} frames from an hour to 2 ms"
-        report(f"Slowest zoom or pan frame, an hour of stereo, {picture.lower()}", max(frames_ms), 33, remark)
-    with watch_stalls("closing the hour"):
-        pause(20)
-        window.verify.clear()
-        pause(200)
+        remark = f"median {statistics.median(frames_ms):.1f}, {len(frames_ms)} frames"
+        report(f"Slowest zoom or pan frame, {what}, {picture.lower()}", max(frames_ms), 33, remark)
 
 
 def main() -> None:
@@ -205,6 +210,7 @@ def main() -> None:
         window.context.studio.synthesize(ten_seconds(), user="alice")
         if "sliders" in parts:
             measure_sliders(window, folder)
+            time_frames(window.studio.deck, "four lanes of 10 s")
             measure_compare(window)
         if "batch" in parts:
             measure_batch(window, folder)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from studio.paths import shipped
 
 ICONS = shipped("resources") / "icons"
+TEXT_PIXELS = 12
 THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
@@ -87,6 +88,10 @@ def apply_theme(name: str) -> None:
         return
     if not app.styleSheet():
         app.setStyle("Fusion")
+        # The dense layout is drawn for one text size, and grows with the screen's scale factor as a whole.
+        font = app.font()
+        font.setPointSizeF(TEXT_PIXELS * 72 / app.primaryScreen().logicalDotsPerInch())
+        app.setFont(font)
     app.setPalette(_palette(chosen))
     app.setStyleSheet(sheet_text)
     for widget in app.allWidgets():

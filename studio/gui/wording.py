@@ -1,6 +1,5 @@
 """Words and number formats that several tabs share."""
 
-import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -44,11 +43,6 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def bound(log10_p: float | None) -> str:
     return "" if log10_p is None else "≤ 10" + str(-odds_exponent(log10_p)).translate(_SUPERSCRIPTS)
-
-
-def percent(share: float | None) -> str:
-    """Rounded down, so that only a perfect reading shows as 100%."""
-    return "" if share is None else f"{math.floor(share * 1000 + 1e-6) / 10:.1f}%"
 
 
 def clock(time_s: float, decimals: int = 2) -> str:

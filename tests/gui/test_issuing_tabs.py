@@ -90,7 +90,7 @@ def test_typed_text_with_a_broken_voice_file_says_so(window, tmp_path):
     assert "voice.onnx.json is missing" in message(window.studio)
 
 
-def test_the_demo_works_without_a_sound_device(open_window, device, studio):
+def test_the_demo_works_without_a_sound_device(open_window, device, studio, tmp_path):
     device.present = False
     window = open_window(studio.path)
     tab = window.compare
@@ -110,3 +110,12 @@ def test_the_demo_works_without_a_sound_device(open_window, device, studio):
     assert tab.figures.text(2, 0) == "100 bps, attacked, vs natural"
     assert tab.hearing.accs[2] > tab.hearing.accs[3] > 0.5
     assert [bool(lane.difference) for lane in tab.deck.lanes] == [False, False, True, True]
+
+    click(tab.rack.cards[0].remove)
+    press(window, "Ctrl+Z")
+    press(window, "Ctrl+Shift+Z")
+    assert not tab.rack.cards
+    pick(tab.save_button.menu(), "The 500 bps clip")
+    choose_path(window, tmp_path / "high")
+    settle(window)
+    assert studio.verify(tmp_path / "high.wav").note == "Do not share"

@@ -92,6 +92,8 @@ def test_a_presenter_adds_a_user_compares_two_rates_and_takes_an_abx_test(new_wi
     assert tab.deck.player.lane() is tab.deck.lanes[3].track.samples
     assert [lane_row.button.isChecked() for lane_row in tab.deck.rows] == [False, False, False, True]
     assert np.abs(device.heard).max() > 0.01
+    click(tab.deck.rows[0].button)
+    assert (tab.deck.player.heard, tab.deck.player.playing) == (0, True)
 
     click(tab.abx.start_button)
     for _ in range(12):

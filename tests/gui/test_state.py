@@ -107,5 +107,4 @@ def test_matched_levels_are_equal_and_do_not_clip():
 
 def test_rounding_never_overstates():
     assert wording.bound(-8.99) == "≤ 10⁻⁸"
-    assert [wording.percent(share) for share in (0.9995, 0.57, 1)] == ["99.9%", "57.0%", "100.0%"]
     assert [wording.clock(59.999), wording.clock(3725, 0)] == ["1:00.00", "1:02:05"]

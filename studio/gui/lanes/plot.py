@@ -1,9 +1,12 @@
 """One lane's picture. Dragging selects, the wheel pans and Ctrl with the wheel zooms."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QShowEvent, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QShowEvent, QWheelEvent
 
 from studio.audio.peaks import Track
 from studio.audio.spectrogram import Spectrogram, spectrogram
@@ -19,6 +22,8 @@ LABEL_HEIGHT = 17
 NARROWEST_LABEL = 24
 QUIET_DB = -80.0
 """A difference ignores what lies under this level, where large ratios are inaudible."""
+_LATEST: WeakKeyDictionary[Track, tuple[tuple[float, float, int], Spectrogram]] = WeakKeyDictionary()
+"""Each track's last spectrogram, which a difference lane needs straight after the lanes that it compares."""
 
 
 class LanePlot(pg.GraphicsView):
@@ -137,15 +142,21 @@ class LanePlot(pg.GraphicsView):
 
     def _spectrogram(self, track: Track) -> Spectrogram:
         columns = int(np.clip(self._area().width(), 1, MOST_FRAMES))
-        return spectrogram(track.samples, track.rate, self._view.start_s, self._view.end_s, columns)
+        view = (self._view.start_s, self._view.end_s, columns)
+        if track not in _LATEST or _LATEST[track][0] != view:
+            _LATEST[track] = view, spectrogram(track.samples, track.rate, *view)
+        return _LATEST[track][1]
 
     def _area(self) -> QRectF:
         return QRectF(scales.AXIS_WIDTH, 0, max(1, self.width() - scales.AXIS_WIDTH), self.height())
 
     def x_of(self, time_s: float) -> float:
+        return float(self._xs(np.array(time_s)))
+
+    def _xs(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
         """Held near the picture, since Qt draws badly far outside it."""
-        share = (time_s - self._view.start_s) / self._view.width_s
-        return self._area().left() + min(max(share, -0.1), 1.1) * self._area().width()
+        shares = (times_s - self._view.start_s) / self._view.width_s
+        return self._area().left() + np.clip(shares, -0.1, 1.1) * self._area().width()
 
     def _time_at(self, point: QPointF) -> float:
         return self._view.start_s + (point.x() - self._area().left()) / self._area().width() * self._view.width_s
@@ -164,18 +175,14 @@ class LanePlot(pg.GraphicsView):
         font.setPixelSize(11)
         painter.setFont(font)
         ink = QColor("white" if self._spectral and not self._lane.difference else colours.text)
-        first_s, last_s = (
-            self._time_at(point) for point in (exposed.topLeft() - QPointF(2, 0), exposed.topRight() + QPointF(2, 0))
-        )
-        for span in self._lane.spans:
-            if span.end_s < first_s or span.start_s > last_s:
-                continue
-            colour = QColor(getattr(colours, span.tone))
-            band = self._band(painter, span.start_s, span.end_s, colour, 26) & area
-            if band.width() >= NARROWEST_LABEL:
-                self._write(painter, band, span.text, colour, QColor(colours.panel))
+        for tone in {span.tone for span in self._lane.spans}:
+            colour = QColor(getattr(colours, tone))
+            spans = [span for span in self._lane.spans if span.tone == tone]
+            for index, band in self._bands(painter, [(span.start_s, span.end_s) for span in spans], colour, 26).items():
+                if band.width() >= NARROWEST_LABEL:
+                    self._write(painter, band & area, spans[index].text, colour, QColor(colours.panel))
         if self._view.selection:
-            self._band(painter, *self._view.selection, ink, 45)
+            self._bands(painter, [self._view.selection], ink, 45)
         if self._lane.remark:
             paper = QColor(colours.panel)
             paper.setAlpha(215)
@@ -184,13 +191,22 @@ class LanePlot(pg.GraphicsView):
         painter.fillRect(QRectF(self._playhead_x, 0, 1, area.height()), ink)
         painter.restore()
 
-    def _band(self, painter: QPainter, start_s: float, end_s: float, colour: QColor, alpha: int) -> QRectF:
-        left, right = round(self.x_of(start_s)), round(self.x_of(end_s))
-        band = QRectF(left, 0, max(1, right - left), self.height())
-        painter.fillRect(band, QColor(colour.red(), colour.green(), colour.blue(), alpha))
-        for x in (left, right - 1):
-            painter.fillRect(QRectF(x, 0, 1, self.height()), colour)
-        return band
+    def _bands(
+        self, painter: QPainter, spans_s: list[tuple[float, float]], colour: QColor, alpha: int
+    ) -> dict[int, QRectF]:
+        """Shade the spans that are in view, all in one call, and return their places by index."""
+        edges = self._xs(np.array(spans_s)).round().tolist()
+        area = self._area()
+        first, last, height = area.left(), area.right(), area.height()
+        bands = {
+            index: QRectF(left, -1, max(1, right - left - 1), height + 1)
+            for index, (left, right) in enumerate(edges)
+            if right >= first and left <= last
+        }
+        painter.setPen(QPen(colour, 0))
+        painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), alpha))
+        painter.drawRects(list(bands.values()))
+        return bands
 
     @staticmethod
     def _write(painter: QPainter, within: QRectF, text: str, paper: QColor, ink: QColor) -> None:

@@ -12,7 +12,7 @@ from studio.attacks.catalogue import ATTACKS, Parameter
 from studio.gui.dialogs import ALL_FILES, AUDIO_FILES
 from studio.gui.rack import travel
 from studio.gui.rack.state import Unit
-from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Panel, column, describe, row
+from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, describe, row
 
 if TYPE_CHECKING:
     from studio.gui.rack.panel import RackPanel
@@ -64,7 +64,9 @@ class NumberControl(QWidget):
             role="small",
             explanation="Sweep: plot ACC over this slider's whole range",
         )
-        layout = row(_caption(parameter), (self.slider, 1), self.number, self.sweep_button, gap=4)
+        caption = ElidedLabel(parameter.label, "caption")
+        caption.setFixedWidth(LABEL_WIDTH)
+        layout = row(caption, (self.slider, 1), self.number, self.sweep_button, gap=4)
         self.setLayout(layout)
         self.sweep_button.setVisible(panel.sweeps)
 
@@ -91,7 +93,7 @@ class FileControl(QWidget):
         self._name = ElidedLabel()
         self._reset = Button("Use the built-in sound", lambda: change(""), icon="close", role="small")
         choose = Button(f"Choose a file: {parameter.label}", browse, icon="folder", role="small")
-        self.setLayout(row(_caption(parameter), (self._name, 1), self._reset, choose, gap=4))
+        self.setLayout(row(Label(f"{parameter.label}:", "caption"), (self._name, 1), self._reset, choose, gap=4))
 
     def show_value(self, value: float | str) -> None:
         self._name.setText(Path(str(value)).name or "Built-in")
@@ -128,9 +130,3 @@ class Card(Panel):
         for name, control in self.controls.items():
             control.show_value(unit.step.values[name])
             control.setEnabled(unit.active)
-
-
-def _caption(parameter: Parameter) -> ElidedLabel:
-    label = ElidedLabel(parameter.label, "caption")
-    label.setFixedWidth(LABEL_WIDTH)
-    return label

@@ -31,6 +31,8 @@ SHORT_CLIP_S = 30
 class IssuingPage(Page):
     """Subclasses make `bar`, and fill in the four methods at the end."""
 
+    verbs: str
+    """The buttons that start the work."""
     bar: RequestBar
     deck: Deck
     rack: RackPanel
@@ -52,7 +54,17 @@ class IssuingPage(Page):
         buttons = self.sample_button, Button("Open a file…", self.browse, icon="file")
         footnote = f"The sample is issued to a user named “{SAMPLE_USER}”, who is added if need be."
         filled = split(Qt.Orientation.Horizontal, (Panel(main, ""), 920, 1), (Panel(side, ""), WIDTH, 0))
-        self.arrange(self.bar, EmptyPage(icon, title, advice, *buttons, footnote=footnote), filled)
+        empty = EmptyPage(icon, title, advice, *buttons, footnote=footnote)
+        self.arrange(self.bar, empty, filled)
+
+        def advise() -> None:
+            if self.issuing.busy:
+                empty.advice.setText("Working on it…")
+            elif source := self.bar.picker.source:
+                empty.advice.setText(f"{source.title} is the source. Choose a user above, then press {self.verbs}.")
+
+        self.bar.changed.connect(advise)
+        self.issuing.changed.connect(advise)
 
     @property
     def settled(self) -> bool:

@@ -77,7 +77,7 @@ class BitGrid(QWidget):
         image = QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888)
         painter.drawImage(QRect(0, 0, columns * side, rows * side), image)
 
-        gap = 1 if side >= 4 else 0
+        gap = 1 if side >= 5 else 0
         for x in range(1, columns + 1):
             painter.fillRect(x * side - gap, 0, gap, rows * side, QColor(colours.panel))
         for y in range(1, rows + 1):

@@ -16,7 +16,8 @@ from studio.gui.widgets.basics import Button, Panel, choice, column, menu_button
 from studio.gui.widgets.figures import WAITING, Figures
 from studio.gui.widgets.messages import headline
 from studio.gui.widgets.table import Cell, Column
-from studio.gui.wording import ACC_TIP, VERDICTS, percent
+from studio.gui.wording import ACC_TIP, VERDICTS
+from studio.reporting.wording import percent
 from studio.tracing.result import Verification
 
 MARK_COLUMNS = (
@@ -29,7 +30,7 @@ DEMO_NOTE = "Do not share"
 
 
 class CompareTab(IssuingPage):
-    title = "Compare"
+    title = verbs = "Compare"
 
     def __init__(self, context: Context) -> None:
         super().__init__(
@@ -46,10 +47,10 @@ class CompareTab(IssuingPage):
         kinds = [(f"{text} residual", kind) for kind, text in RESIDUAL_KINDS.items()]
         self.residual = choice("What the marked lanes play", [("Whole sound", None), *kinds], RESIDUAL_TIP)
         self.residual.currentIndexChanged.connect(self.refresh)
-        save_button, self._save_menu = menu_button("Save", icon="save")
+        self.save_button, self._save_menu = menu_button("Save", icon="save")
         self.deck.hint = "Levels are matched. Space plays, and 1 to 4 switch lanes without a gap."
         self.deck.tools.addWidget(self.residual)
-        self.deck.tools.addWidget(save_button)
+        self.deck.tools.addWidget(self.save_button)
         self.figures = Figures(208, MARK_COLUMNS)
         self.figures.fit_rows(4)
         self.abx = AbxPanel(self.deck)
@@ -78,7 +79,7 @@ class CompareTab(IssuingPage):
             )
 
     def saver(self) -> Callable[[], object] | None:
-        return partial(self._save_menu.popup, self.cursor().pos()) if self.comparison else None
+        return self.save_button.showMenu if self.comparison else None
 
     def _show_comparison(self, comparison: Comparison) -> None:
         if self.comparison and self.comparison.request.source != comparison.request.source:

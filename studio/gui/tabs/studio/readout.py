@@ -4,7 +4,8 @@ from studio.gui.widgets.basics import STRETCH, ElidedLabel, Label, Panel, column
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.figures import Figures
 from studio.gui.widgets.messages import VerdictBadge
-from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, percent
+from studio.gui.wording import ACC_TIP, BOUND_TIP, bound
+from studio.reporting.wording import percent
 from studio.tracing.result import Reading, Verification
 
 

@@ -62,7 +62,7 @@ class SweepPanel(Panel):
         self._plot.setBackground(colours.panel)
         style_axis(self._left)
         style_axis(self._bottom)
-        self.curve.setPen(pg.mkPen(colours.accent, width=1.6))
+        self.curve.setPen(pg.mkPen(colours.accent, width=1.5 * self.devicePixelRatio()))
         self.curve.setSymbolBrush(colours.accent)
         self._marker.setPen(pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine))
 

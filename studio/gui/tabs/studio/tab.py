@@ -37,6 +37,7 @@ RACK_ADVICE = (
 
 class StudioTab(IssuingPage):
     title = "Studio"
+    verbs = "Synthesize or Mark"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, RackPanel("Attack rack", RACK_ADVICE, context.settings, sweeps=True), spectral=True)

@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QGridLayout
 
 from studio.gui.tabs.verify.examine import Finding, segment_label
-from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row, scrolling
+from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row, scrolling, tip
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.messages import VerdictBadge
-from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment, percent
+from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment
+from studio.reporting.wording import percent
 from studio.tracing.result import Segment, Verdict
 
 FACTS = {
@@ -92,6 +93,7 @@ class Detail(Panel):
         for name, label in self.facts.items():
             text = facts.get(name, "")
             label.setText(f"{text[:32]}\n{text[32:]}" if name == "SHA-256" else text)
+            label.setToolTip(tip(text))
             label.setVisible(name in facts)
             self._names[name].setVisible(name in facts)
         self._copy.setVisible(finding is not None)

@@ -25,6 +25,7 @@ from studio.reporting.tables import write_csv, write_json
 from studio.tracing.result import Verdict, Verification
 
 Writer = Callable[[Sequence[Verification], Path, bool], object]
+READING = "Reading the waveform…"
 NO_WORKSPACE = (
     "There is no workspace yet, so there are no keys to look for a mark with. Open yours with File > Open workspace, "
     "add a user on the Users tab, or try the samples."
@@ -39,6 +40,7 @@ class VerifyTab(Page):
         self._batch = context.queue(self.banner.error)
         self._loading = context.queue(self._show_no_timeline)
         self._batch.changed.connect(self._show_state)
+        self._loading.changed.connect(self._show_loading)
         self.results = Results()
         self.results.table.chosen.connect(self._show_chosen)
         self.detail = Detail()
@@ -208,10 +210,15 @@ class VerifyTab(Page):
         elif finding.result.verdict is Verdict.UNUSABLE and not finding.selection:
             self._show_no_timeline("There is no timeline for an unusable file.")
         else:
-            self._show_no_timeline("Reading the waveform…")
+            self._show_no_timeline(READING)
             self._loading.submit(
                 lambda job: examine.timeline(finding, job.progress), self._show_timeline, "Reading the waveform"
             )
+
+    @Slot()
+    def _show_loading(self) -> None:
+        if self.timeline_message.text() == READING and not self._loading.busy:
+            self.timeline_message.setText("The waveform was not read. Choose the row again to see it.")
 
     def _show_timeline(self, lanes: list[Lane]) -> None:
         finding = self.results.chosen()
