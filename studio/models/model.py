@@ -60,7 +60,7 @@ class Model:
         """Soft bits, positive for 1, at the offset where the pilots fit best."""
         self.check_bps(bps)
         evidence = self.evidence(resample(to_mono(audio), audio.rate, self.rate)[None])[0]
-        return Search(evidence, Carriers(key)).candidates(most=1)[0].payload(bps)
+        return next(Search(evidence, Carriers(key)).candidates([bps])).payload(bps)
 
     def mel(self, wave: Samples) -> Samples:
         """(samples,) to mel magnitudes (frames, bands), one frame for each hop begun."""

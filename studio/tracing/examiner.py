@@ -80,7 +80,7 @@ class Examiner:
                     payloads = Payloads(self._workspace, model_id, version)
                     search = Search(evidence, payloads.carriers)
                     self.pilots.comparisons += search.lags_tried
-                    for candidate in search.candidates():
+                    for candidate in search.candidates([form.bps for form in formats]):
                         marks += self._read(wave, evidence, candidate, payloads, formats)
             self._findings += [
                 replace(

@@ -15,14 +15,14 @@ from studio.workspace.workspace import Workspace
 def extract(
     workspace: Workspace, model: Model, source: str | Path | Audio, bps: int, key_versions: Sequence[int]
 ) -> Reading:
-    """From the channel, window, offset and key version at which the pilots fit best."""
+    """From the channel, window, offset and key version that fit best."""
     model.check_bps(bps)
     keyed = [Payloads(workspace, model.card.model_id, version).carriers for version in key_versions]
     with open_sound(source) as sound:
         candidates = (
-            Search(evidence, carriers).candidates(most=1)[0]
+            next(Search(evidence, carriers).candidates([bps]))
             for stretch in stretches(sound, model.rate)
             for evidence in model.evidence(stretch)
             for carriers in keyed
         )
-        return Reading(max(candidates, key=lambda candidate: candidate.pilot_score).payload(bps))
+        return Reading(max(candidates, key=lambda candidate: candidate.fit([bps])).payload(bps))

@@ -21,12 +21,12 @@ class Settings(BaseModel):
     magnitude_steps: PositiveInt = 16000
     denoiser_steps: PositiveInt = 1200
     stage1_steps: PositiveInt = 2500
-    stage2_steps: PositiveInt = 2500
+    stage2_steps: PositiveInt = 3000
     batch_scale: PositiveFloat = 1.0
     """Multiplies every stage's batch size."""
-    stage1_speech_weight: PositiveFloat = 8.0
+    stage1_speech_weight: PositiveFloat = 3.0
     """Sound against legibility: the weight of the speech loss beside the bits' loss."""
-    stage2_speech_weight: PositiveFloat = 8.0
+    stage2_speech_weight: PositiveFloat = 2.5
     bfloat16: bool = False
     """Trains the magnitude network in mixed precision: faster on a GPU or a CPU with bfloat16, slower elsewhere."""
 

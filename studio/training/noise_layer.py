@@ -10,14 +10,11 @@ from studio.audio.sound import Audio
 
 def _draw_steps(rng: np.random.Generator) -> list[Step]:
     faint = Step("noise", {"snr_db": rng.uniform(25, 55)})
-    loud = Step("noise", {"snr_db": rng.uniform(3, 20)})
+    loud = Step("noise", {"snr_db": rng.uniform(2, 16)})
     chains = [
         [],
-        [],
         [faint],
-        [loud],
-        [loud],
-        [loud],
+        *[[loud]] * 7,
         [loud, Step("denoise", {})],
         [Step("pink", {"snr_db": rng.uniform(3, 20)})],
         [Step("music", {"snr_db": rng.uniform(3, 15)})],

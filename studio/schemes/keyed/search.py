@@ -4,6 +4,7 @@ Nothing here knows a user's tag, which is what lets tracing treat an innocent ta
 """
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,10 +19,13 @@ from studio.schemes.keyed.carriers import CODE_BITS, COEFFICIENTS, PERIOD, Bits,
 
 _WORTH_READING = 15.0
 """A pilot score that unmarked sound reaches about once in a hundred seconds."""
+_UNMISTAKABLE = 20.0
+_SHORTLIST = 24
 _PEAK_WIDTH = 24
 _PITCH_ECHO_WIDTH, _PITCH_ECHO_SHARE = 512, 1 / 8
 """Voiced speech repeats each peak a pitch period away, much weaker."""
 _RADIANS_A_LAG = np.arange(COEFFICIENTS) * (2 * np.pi / PERIOD)
+_RAMP_STEP = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +51,22 @@ class Candidate:
     @cached_property
     def _alignment(self) -> Spectrum:
         """Undoes the lag, and then the polarity or phase shift that the pilots show."""
-        angles = ((_RADIANS_A_LAG * self.lag) % (2 * np.pi)).astype(np.float32)
-        shift, pilots = np.cos(angles) + 1j * np.sin(angles), self.carriers.pilots
+        # A phase ramp is the product of a coarse and a fine one, which takes a fiftieth of the exponentials.
+        coarse, fine = (
+            np.exp(1j * self.lag * radians).astype(np.complex64)
+            for radians in (_RADIANS_A_LAG[::_RAMP_STEP], _RADIANS_A_LAG[:_RAMP_STEP])
+        )
+        shift, pilots = np.outer(coarse, fine).ravel()[:COEFFICIENTS], self.carriers.pilots
         turn = np.vdot(self.folded[pilots.index] * shift[pilots.index], pilots.phase)
         return shift * np.complex64(np.exp(1j * np.angle(turn)))
 
     def payload(self, bps: int) -> Samples:
         return self.carriers.payload.read(self.folded * self._alignment, bps)
+
+    def fit(self, rates: Sequence[int]) -> float:
+        """A log likelihood: at the right lag the soft bits are large, whichever signs they have."""
+        excess = max((float(np.square(self.payload(bps)).sum()) - bps) / math.sqrt(2 * bps) for bps in rates)
+        return self.pilot_score + max(excess, 0) ** 2 / 2
 
     def code(self) -> Samples:
         return self.carriers.code.read(self.folded * self._alignment, CODE_BITS)
@@ -72,36 +85,48 @@ class Search:
         periods = -(-len(evidence) // PERIOD)
         self._spectra = scipy.fft.rfft(fit_length(evidence, periods * PERIOD).reshape(periods, PERIOD))
         self._windows = _windows(periods)
+        self._folds: dict[int, Spectrum] = {}
 
     @property
     def lags_tried(self) -> int:
         return len(self._windows) * PERIOD
 
-    def candidates(self, most: int | None = None) -> list[Candidate]:
-        """Distinct peaks, strongest first. The best one is always there, however weak."""
+    def candidates(self, rates: Sequence[int]) -> Iterator[Candidate]:
+        """Distinct peaks, the likeliest first. That one is always there, however weak."""
         scores = self._scores()
         starts, stops = self._windows.T
         peaks = scores.max(1)
-        found: list[Candidate] = []
-        while len(found) < (most or 6 + 2 * len(self._spectra)) and (not found or peaks.max() >= _WORTH_READING):
+        for number in range(6 + 2 * len(self._spectra)):
             window = int(peaks.argmax())
-            lag, (start, stop) = int(scores[window].argmax()), self._windows[window].tolist()
-            before, score, after = scores[window].take([lag - 1, lag, lag + 1], mode="wrap").tolist()
-            between = (after - before) / (2 * (2 * score - before - after) + 1e-9)
-            folded = self._spectra[start:stop].sum(0)
-            found.append(
-                Candidate(
-                    self._carriers, folded, lag + between, start * PERIOD, min(stop * PERIOD, self._length), score
-                )
-            )
+            if number and peaks[window] < _WORTH_READING:
+                return
+            candidate = self._peak(scores, window, int(scores[window].argmax()))
+            if not number and candidate.pilot_score < _UNMISTAKABLE:
+                candidate = max(candidate, *self._shortlist(scores), key=lambda faint: faint.fit(rates))
+            yield candidate
 
-            overlapping = np.flatnonzero((starts < stop) & (stops > start))
+            overlapping = np.flatnonzero((starts * PERIOD < candidate.stop) & (stops * PERIOD > candidate.start))
             apart = np.arange(-_PITCH_ECHO_WIDTH, _PITCH_ECHO_WIDTH + 1)
-            near = np.ix_(overlapping, (lag + apart) % PERIOD)
-            scores[near] *= (abs(apart) > _PEAK_WIDTH) & (scores[near] > _PITCH_ECHO_SHARE * score)
+            near = np.ix_(overlapping, (round(candidate.lag) + apart) % PERIOD)
+            scores[near] *= (abs(apart) > _PEAK_WIDTH) & (scores[near] > _PITCH_ECHO_SHARE * candidate.pilot_score)
             for row in overlapping:
                 peaks[row] = scores[row].max()
-        return found
+
+    def _shortlist(self, scores: NDArray[np.float32]) -> list[Candidate]:
+        """The highest peaks of the whole evidence: faint pilots are among them, though seldom the very highest."""
+        whole = int(np.diff(self._windows).argmax())
+        row = scores[whole]
+        lags = np.flatnonzero((row >= np.roll(row, 1)) & (row >= np.roll(row, -1)))
+        return [self._peak(scores, whole, lag) for lag in lags[np.argsort(-row[lags])[:_SHORTLIST]].tolist()]
+
+    def _peak(self, scores: NDArray[np.float32], window: int, lag: int) -> Candidate:
+        before, score, after = scores[window].take([lag - 1, lag, lag + 1], mode="wrap").tolist()
+        between = (after - before) / (2 * (2 * score - before - after) + 1e-9)
+        start, stop = self._windows[window].tolist()
+        if window not in self._folds:
+            self._folds[window] = self._spectra[start:stop].sum(0)
+        end = min(stop * PERIOD, self._length)
+        return Candidate(self._carriers, self._folds[window], lag + between, start * PERIOD, end, score)
 
     def _scores(self) -> NDArray[np.float32]:
         """(windows, lags)."""
