@@ -26,9 +26,9 @@ class Card(BaseModel):
     mel: MelFormat
     decoder_sha256: str
     generator_sha256: str
-    synth_strength: float = Field(1.0, gt=0, le=10)
+    synth_strength: float = Field(default=1.0, gt=0, le=10)
     """Scales the learned pull: more is easier to read and easier to hear."""
-    mark_strength: float = Field(1.0, gt=0, le=10)
+    mark_strength: float = Field(default=1.0, gt=0, le=10)
     training: tuple[dict[str, Any], ...] = ()
     """The command, settings and data of each run that led to these weights."""
     credits: tuple[str, ...] = ()

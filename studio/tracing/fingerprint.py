@@ -30,7 +30,8 @@ def features(wave: Samples) -> Samples:
     levels = np.log(bands + 0.003 * bands.mean(1, keepdims=True) + 1e-20)
     levels -= uniform_filter1d(levels, 5, axis=1)
     levels -= uniform_filter1d(levels, 11, axis=0)
-    return levels / (np.linalg.norm(levels, axis=1, keepdims=True) + 1e-3)
+    levels /= np.linalg.norm(levels, axis=1, keepdims=True) + 1e-3
+    return levels
 
 
 def _bands(frames: Samples) -> Samples:

@@ -28,8 +28,8 @@ def verify(
     ledger = workspace.ledger
     models = {form.model_id: shelf.archived(workspace.model_folder(form.model_id)) for form in ledger.formats()}
     examiner = Examiner(workspace, ledger, models, limit)
-    file = None if isinstance(source, Audio) else Path(source)
-    result = Verification(file and str(source), file and _sha256(file), Verdict.UNUSABLE, "", limit=limit)
+    file, sha256 = (None, None) if isinstance(source, Audio) else (str(source), _sha256(Path(source)))
+    result = Verification(file, sha256, Verdict.UNUSABLE, "", limit=limit)
     try:
         with open_sound(source) as sound:
             result = replace(result, format=sound.format)
@@ -68,8 +68,8 @@ def _conclude(result: Verification, examiner: Examiner, workspace: Workspace) ->
         bps=lead.format.bps if lead.user else None,
         key_version=lead.format.key_version,
         clip_id=lead.clip_id,
-        origin=clip and clip.origin,
-        issued_at=clip and clip.issued_at,
+        origin=clip.origin if clip else None,
+        issued_at=clip.issued_at if clip else None,
         note=next((one.note for one in traced if one.clip_id == lead.clip_id and one.note is not None), None),
         log10_p=round(examiner.budget(lead).log10_p(lead.log_p), 2),
         hypotheses=examiner.budget(lead).comparisons,

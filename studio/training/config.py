@@ -17,7 +17,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     magnitude_steps: PositiveInt = 16000
     denoiser_steps: PositiveInt = 1200
     stage1_steps: PositiveInt = 2500
