@@ -75,7 +75,7 @@ def read_card(folder: Path) -> Card:
         raise ModelError(f"{path} is not a valid model card: {fault['msg']} {list(fault['loc']) or ''}") from error
     if card.format > FORMAT or card.scheme not in SCHEMES or card.vocoder not in SCHEMES[card.scheme].vocoders:
         raise ModelError(f"The model in {folder} needs a newer TriniMark Studio.")
-    if card.mel != VOCODERS[card.vocoder]:
+    if card.mel != VOCODERS[card.vocoder].mel:
         raise ModelError(f"{path} states a mel format that {card.vocoder} does not use.")
     return card
 

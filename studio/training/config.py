@@ -4,10 +4,19 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SerializeAsAny,
+    ValidationError,
+    model_validator,
+)
 
 from studio.errors import UsageError
-from studio.schemes.table import SCHEMES
+from studio.schemes.table import SCHEMES, Shape
 
 TRAINING_BPS = (100, 200, 500)
 
@@ -19,7 +28,8 @@ class Settings(BaseModel):
 
     seed: int = Field(default=0, ge=0)
     magnitude_steps: PositiveInt = 16000
-    denoiser_steps: PositiveInt = 1200
+    denoiser_steps: PositiveInt | None = None
+    """None for the number in the vocoder's recipe."""
     stage1_steps: PositiveInt = 2500
     stage2_steps: PositiveInt = 3000
     batch_scale: PositiveFloat = 1.0
@@ -29,6 +39,37 @@ class Settings(BaseModel):
     stage2_speech_weight: PositiveFloat = 2.5
     bfloat16: bool = False
     """Trains the magnitude network in mixed precision: faster on a GPU or a CPU with bfloat16, slower elsewhere."""
+
+
+class PaperSettings(Settings):
+    """For the papers' schemes. The defaults are sized for a CPU; the `paper` preset has the published values."""
+
+    stage1_steps: PositiveInt = 6000
+    stage2_steps: PositiveInt = 1500
+    stage1_speech_weight: PositiveFloat = 1.0
+    stage2_speech_weight: PositiveFloat = 1.0
+    stage1_batch: PositiveInt = 16
+    stage2_batch: PositiveInt = 2
+    stage1_learning_rate: PositiveFloat = 3e-3
+    stage2_learning_rate: PositiveFloat = 3e-3
+    bit_loss_threshold: PositiveFloat = 0.15
+    """The speech loss counts from the first step whose bit loss is under this."""
+    one_message_a_batch: bool = False
+    encoder_hidden: tuple[PositiveInt, ...] | None = Field(default=None, min_length=1)
+    """The hidden layers between message and signal. Left out: one, with a unit for each bit."""
+    encoder_widths: tuple[PositiveInt, ...] = Field(default=(4, 8, 16, 16), min_length=4, max_length=4)
+    decoder_widths: tuple[PositiveInt, ...] = Field(default=(16, 16, 32, 32, 64, 64, 64), min_length=7, max_length=7)
+    decoder_hidden: PositiveInt | None = None
+    """Left out: two units for each bit."""
+
+    def shape(self, bps: int) -> Shape:
+        hidden = self.decoder_hidden or 2 * bps
+        return Shape(bps, self.encoder_hidden or (bps,), self.encoder_widths, self.decoder_widths, hidden)
+
+
+def _settings_type(scheme: str) -> type[Settings]:
+    _choose("scheme", scheme, tuple(SCHEMES))
+    return PaperSettings if SCHEMES[scheme].from_paper else Settings
 
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -48,20 +89,35 @@ class RunConfig(BaseModel):
     bps: tuple[int, ...] = TRAINING_BPS
     """The rates of the training messages. A keyed model serves every rate, whichever these are."""
     start_from: str | None = None
-    settings: Settings = Settings()
+    settings: SerializeAsAny[Settings] = Settings()
 
     @property
     def stages(self) -> tuple[str, ...]:
         return SCHEMES[self.scheme].stages if self.stage == "all" else (self.stage,)
 
+    @property
+    def shape(self) -> Shape | None:
+        return self.settings.shape(self.bps[0]) if isinstance(self.settings, PaperSettings) else None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fit_to_scheme(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """Each kind of scheme has its own settings, and its own rates where none are given."""
+        kind, settings = _settings_type(fields.get("scheme", "keyed")), fields.get("settings", {})
+        if isinstance(settings, Settings):
+            settings = settings.model_dump(exclude_unset=True)
+        usual_bps = TRAINING_BPS[:1] if kind is PaperSettings else TRAINING_BPS
+        return fields | {"settings": kind(**settings), "bps": fields.get("bps") or usual_bps}
+
     @model_validator(mode="after")
     def _check(self) -> Self:
-        _choose("scheme", self.scheme, tuple(SCHEMES))
         scheme = SCHEMES[self.scheme]
         _choose("vocoder", self.vocoder, scheme.vocoders)
         _choose("stage", self.stage, (*scheme.stages, "all"))
         for bps in self.bps:
             _choose("rate", bps, scheme.bps)
+        if scheme.from_paper and len(self.bps) > 1:
+            raise UsageError(f"A {self.scheme} model serves one rate. Give --bps once.")
         if self.stage == "stage2" and self.start_from is None:
             raise UsageError("Stage II tunes a trained vocoder and decoder: name that model with --from.")
         return self
@@ -72,11 +128,12 @@ def _choose(kind: str, value: object, choices: tuple[object, ...]) -> None:
         raise UsageError(f"There is no {kind} '{value}' here. Choose from: {', '.join(map(str, choices))}.")
 
 
-def read_settings(preset: str = "standard", overrides: Path | None = None) -> Settings:
+def read_settings(preset: str = "standard", overrides: Path | None = None, scheme: str = "keyed") -> Settings:
     """A preset, with the values of a TOML file on top."""
     _choose("preset", preset, tuple(PRESETS))
     try:
-        return Settings(**PRESETS[preset] | (tomllib.loads(overrides.read_text("utf-8-sig")) if overrides else {}))
+        values = PRESETS[preset] | (tomllib.loads(overrides.read_text("utf-8-sig")) if overrides else {})
+        return _settings_type(scheme)(**values)
     except ValidationError as error:
         fault = error.errors()[0]
         raise UsageError(f"{overrides}: {fault['loc'][0]}: {fault['msg']}.") from error

@@ -12,10 +12,10 @@ from studio.schemes.keyed.networks import Decoder, Generator
 from studio.training.config import RunConfig
 from studio.training.corpus import Corpus
 from studio.training.loop import Losses, Phase
-from studio.training.losses import SpeechLoss, loudness_error
+from studio.training.losses import SpeechLoss
 from studio.training.noise_layer import distort
-from studio.vocoders.framegrad import SIGMAS
-from studio.vocoders.spectra import HOP, magnitude, power, project, stft, white_stft
+from studio.training.vocoder_phases import vocoder_phases
+from studio.vocoders.spectra import HOP
 from studio.vocoders.table import VOCODERS
 
 Rng = np.random.Generator
@@ -33,10 +33,7 @@ class KeyedPhases:
     def of(self, stage: str) -> list[Phase]:
         settings, vocoder = self._settings, self._vocoder
         return {
-            "vocoder": [
-                Phase("magnitude", settings.magnitude_steps, 2e-3, [vocoder.magnitude_net], self._magnitude),
-                Phase("denoiser", settings.denoiser_steps, 1e-2, [vocoder.denoisers], self._denoiser),
-            ],
+            "vocoder": vocoder_phases(vocoder, self._corpus, self._config),
             "stage1": [Phase("stage1", settings.stage1_steps, 6e-3, [self._encoder, self._decoder], self._stage1)],
             "stage2": [
                 Phase("stage2", settings.stage2_steps, 5e-3, [vocoder.denoisers, self._synthesizer.gain], self._stage2)
@@ -51,24 +48,6 @@ class KeyedPhases:
 
     def _noise(self, rng: Rng, like: Tensor) -> Tensor:
         return self._tensor(rng.standard_normal(like.shape, np.float32))
-
-    def _magnitude(self, rng: Rng) -> Losses:
-        wanted = magnitude(stft(self._speech(rng, 16, 48 * HOP)))
-        made = self._vocoder.condition(wanted @ self._vocoder.mel.filters, bfloat16=self._settings.bfloat16).magnitude
-        return {"loss": loudness_error(made, wanted, 0.45)}
-
-    def _denoiser(self, rng: Rng) -> Losses:
-        """The usual diffusion loss: the error of the predicted clean signal, at each of the sampler's noise levels."""
-        speech = self._speech(rng, 2, 32 * HOP)
-        given, clean = self._vocoder.condition(self._vocoder.mel(speech)), stft(speech)
-        noise = project(given.magnitude * white_stft(self._noise(rng, speech)))
-        weight = (given.magnitude + 0.01) ** -1.3 / (given.magnitude**0.7).mean()
-        errors = [
-            (power(project(denoiser(clean + sigma * noise, given, self._vocoder.mel, sigma)) - clean) * weight).mean()
-            * (1 + sigma**-2)
-            for denoiser, sigma in zip(self._vocoder.denoisers, SIGMAS, strict=True)
-        ]
-        return {"loss": torch.stack(errors).mean()}
 
     def _stage1(self, rng: Rng) -> Losses:
         return self._watermark(rng, self._speech(rng, 4, PERIOD), self._encoder, self._settings.stage1_speech_weight)
@@ -90,7 +69,7 @@ class KeyedPhases:
 
         # A real clip is never cut on the embedder's frame grid.
         shift = int(rng.integers(HOP))
-        heard = F.pad(distort(marked, VOCODERS[self._config.vocoder].sample_rate, rng), (shift, HOP - shift))
+        heard = F.pad(distort(marked, VOCODERS[self._config.vocoder].mel.sample_rate, rng), (shift, HOP - shift))
         evidence = torch.fft.rfft(self._decoder(heard)[:, shift : shift + PERIOD])
         role = carriers.payload
         parts = torch.view_as_real(evidence[:, self._tensor(role.index)] * self._tensor(role.phase.conj())).flatten(1)

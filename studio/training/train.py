@@ -21,7 +21,7 @@ from studio.vocoders.table import VOCODERS
 def train(run: RunFolder, config: RunConfig | None, device: str | None) -> Path:
     """Start a run with `config`, or resume it without. Returns the model's folder."""
     is_new, config = config is not None, config or run.config()
-    mel = VOCODERS[config.vocoder]
+    mel = VOCODERS[config.vocoder].mel
     corpus = Corpus(config.data, mel.sample_rate, lambda message: run.log("skipped", message=message))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(config.settings.seed)

@@ -8,13 +8,15 @@ state is the STFT of a waveform, (batch, frames, bins); a noise level `sigma` is
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from studio.vocoders.mel import Mel
-from studio.vocoders.spectra import BINS, istft, magnitude, power, project, with_magnitude
-from studio.vocoders.table import VOCODERS
+from studio.vocoders.spectra import BINS, istft, magnitude, power, project, stft, white_stft, with_magnitude
+from studio.vocoders.table import VOCODERS, MelFormat
+from studio.vocoders.vocoder import Vocoder, gaussian
 
 SIGMAS = (4.0, 1.47, 0.54, 0.2)
 
@@ -111,13 +113,17 @@ class Denoiser(nn.Module):
         return guess + noisy * (keep * (of_noisy + 0.5)) + last * of_last
 
 
-class FrameGrad(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        form = VOCODERS["framegrad"]
-        self.mel = Mel(form)
+class FrameGrad(Vocoder):
+    steps, draws, context_hops = len(SIGMAS), 0, 32
+
+    def __init__(self, form: MelFormat = VOCODERS["framegrad"].mel) -> None:
+        super().__init__(form)
         self.magnitude_net = MagnitudeNet(form.bands)
         self.denoisers = nn.ModuleList(Denoiser() for _ in SIGMAS)
+
+    @property
+    def sampler_networks(self) -> list[nn.Module]:
+        return [self.denoisers]
 
     def condition(self, mel: Tensor, *, bfloat16: bool = False) -> Condition:
         with torch.autocast(mel.device.type, torch.bfloat16, enabled=bfloat16):
@@ -126,8 +132,30 @@ class FrameGrad(nn.Module):
 
     def forward(self, given: Condition, noise: Tensor, pull: Tensor | None = None) -> Tensor:
         """The waveform that DDIM reaches from `noise`, a spectrum of unit power."""
-        state = project(noise * (given.magnitude * math.hypot(1, SIGMAS[0])))
-        for denoiser, sigma, next_sigma in zip(self.denoisers, SIGMAS, SIGMAS[1:], strict=False):
-            clean = project(denoiser(state, given, self.mel, sigma, pull))
+        return self._descend(project(noise * (given.magnitude * math.hypot(1, SIGMAS[0]))), given, 0, pull)
+
+    def loss(self, speech: Tensor, rng: np.random.Generator) -> Tensor:
+        """The error of the predicted clean signal, at each of the sampler's noise levels."""
+        given, clean = self.condition(self.mel(speech)), stft(speech)
+        noise = project(given.magnitude * white_stft(gaussian(rng, speech.shape, speech.device)))
+        weight = (given.magnitude + 0.01) ** -1.3 / (given.magnitude**0.7).mean()
+        errors = [
+            (power(project(denoiser(clean + sigma * noise, given, self.mel, sigma)) - clean) * weight).mean()
+            * (1 + sigma**-2)
+            for denoiser, sigma in zip(self.denoisers, SIGMAS, strict=True)
+        ]
+        return torch.stack(errors).mean()
+
+    def _sample(self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None, steps: int) -> Tensor:
+        given = self.condition(mel)
+        if start is None:
+            return self(given, white_stft(latent))
+        first = self.steps - steps
+        return self._descend(stft(start) + SIGMAS[first] * project(given.magnitude * white_stft(latent)), given, first)
+
+    def _descend(self, state: Tensor, given: Condition, first: int, pull: Tensor | None = None) -> Tensor:
+        for step in range(first, self.steps - 1):
+            sigma, next_sigma = SIGMAS[step : step + 2]
+            clean = project(self.denoisers[step](state, given, self.mel, sigma, pull))
             state = torch.add(clean, state - clean, alpha=next_sigma / sigma)
         return istft(self.denoisers[-1](state, given, self.mel, SIGMAS[-1], pull))

@@ -1,11 +1,13 @@
 """The vocoders by name, with the mel that each expects. Imports no torch."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
 class MelFormat:
-    """A `.npy` mel holds the natural logarithm of these band magnitudes, floored at `floor`, as (bands, frames)."""
+    """How band magnitudes are measured, and how a `.npy` file holds them as (bands, frames). The window is Hann."""
 
     sample_rate: int = 22050
     fft_size: int = 1024
@@ -13,9 +15,78 @@ class MelFormat:
     bands: int = 80
     low_hz: float = 0.0
     high_hz: float = 11025.0
-    filters: str = "slaney"
-    framing: str = "centred"
+    filters: Literal["slaney", "htk"] = "slaney"
+    """Slaney's scale with filters of equal area, or HTK's with filters of unit peak."""
+    framing: Literal["centred", "centred-reflect", "inset-reflect"] = "centred"
+    """Frames centred on the start of each hop, or inset to its middle; past the ends lie zeros or a reflection."""
     floor: float = 1e-5
+    window_size: int | None = None
+    """None for the FFT's size."""
+    added_power: float = 0.0
+    """Added to each cell's power before the root is taken."""
+    scale: Literal["log", "unit-decibel"] = "log"
+    """ln max(x, floor); or (20 log10 x + 80) / 100 clipped to [0, 1], with x divided by the window's L2 norm."""
 
 
-VOCODERS = {"framegrad": MelFormat()}
+@dataclass(frozen=True)
+class Recipe:
+    """How a vocoder is trained unless the settings say otherwise."""
+
+    steps: int
+    peak_rate: float
+    batch: int
+    hops: int
+
+
+@dataclass(frozen=True)
+class VocoderEntry:
+    description: str
+    network: str
+    """`module.Class` in this package. The class is called with `mel` and `options`."""
+    mel: MelFormat
+    recipe: Recipe
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+_LMNT_MEL = MelFormat(low_hz=20.0, filters="htk", framing="centred-reflect", floor=1e-4, scale="unit-decibel")
+_DIFFWAVE = VocoderEntry("DiffWave as lmnt publish it", "diffwave.DiffWave", _LMNT_MEL, Recipe(1_000_000, 2e-4, 16, 62))
+_PRIORGRAD = VocoderEntry(
+    "DiffWave with noise that follows the loudness of the speech",
+    "priorgrad.PriorGrad",
+    MelFormat(high_hz=8000.0, framing="inset-reflect", added_power=1e-9),
+    _DIFFWAVE.recipe,
+)
+_WAVEGRAD = VocoderEntry(
+    "WaveGrad as lmnt publish it",
+    "wavegrad.WaveGrad",
+    replace(_LMNT_MEL, fft_size=2048, window_size=1200, hop=300, bands=128),
+    Recipe(1_000_000, 2e-4, 32, 24),
+)
+
+
+def _small(entry: VocoderEntry, recipe: Recipe, **options: Any) -> VocoderEntry:
+    return replace(entry, description="A small one that trains on a CPU", recipe=recipe, options=options)
+
+
+VOCODERS = {
+    "framegrad": VocoderEntry(
+        "Our diffusion vocoder on STFT frames", "framegrad.FrameGrad", MelFormat(), Recipe(1200, 1e-2, 2, 32)
+    ),
+    "diffwave": _DIFFWAVE,
+    "diffwave-speechbrain": replace(
+        _DIFFWAVE,
+        description="DiffWave as SpeechBrain publish it",
+        mel=MelFormat(high_hz=8000.0, framing="centred-reflect"),
+        options={"padding": "reflect"},
+    ),
+    "diffwave-small": _small(_DIFFWAVE, Recipe(6000, 3e-3, 4, 16), width=16, depth=8, cycle=8, step_width=64),
+    "priorgrad": _PRIORGRAD,
+    "priorgrad-small": _small(_PRIORGRAD, Recipe(6000, 3e-3, 4, 16), width=16, depth=8, cycle=8, step_width=64),
+    "wavegrad": _WAVEGRAD,
+    "wavegrad-24k": replace(
+        _WAVEGRAD,
+        description="WaveGrad at the rate of lmnt's checkpoint",
+        mel=replace(_WAVEGRAD.mel, sample_rate=24000, high_hz=12000.0),
+    ),
+    "wavegrad-small": _small(_WAVEGRAD, Recipe(6000, 2e-3, 4, 16), width=16),
+}

@@ -1,0 +1,77 @@
+"""Denoising diffusion on the waveform itself, which DiffWave, PriorGrad and WaveGrad share.
+
+After some steps the state is `level * speech + sqrt(1 - level**2) * noise`; `level` is the papers' sqrt(alpha-bar).
+"""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from numpy.typing import ArrayLike, NDArray
+from torch import Tensor
+
+from studio.vocoders.table import MelFormat
+from studio.vocoders.vocoder import Vocoder, gaussian
+
+
+def signal_levels(betas: ArrayLike) -> NDArray[np.float64]:
+    """The level after each step of a schedule."""
+    return np.sqrt(np.cumprod(1 - np.asarray(betas, np.float64)))
+
+
+class WaveDiffusion(Vocoder):
+    """A network that predicts the noise in a waveform, with its training loss and ancestral sampler."""
+
+    def __init__(self, form: MelFormat, fast_betas: Sequence[float]) -> None:
+        super().__init__(form)
+        self.fast_betas = tuple(fast_betas)
+        self.steps, self.draws = len(fast_betas), len(fast_betas) - 1
+
+    @abstractmethod
+    def condition(self, frames: Tensor) -> Tensor:
+        """The work on the scaled mel (batch, bands, hops) that is the same at every step."""
+
+    @abstractmethod
+    def forward(self, noisy: Tensor, given: Tensor, levels: NDArray[np.float64]) -> Tensor:
+        """The noise in `noisy`, whose rows have the signal `levels`."""
+
+    @abstractmethod
+    def draw_levels(self, rng: np.random.Generator, count: int) -> NDArray[np.float64]:
+        """Levels to train on."""
+
+    def prior_std(self, mel: Tensor) -> Tensor:
+        """The size of the noise, to be broadcast over (batch, samples)."""
+        return mel.new_ones(())
+
+    def noise_error(self, predicted: Tensor, noise: Tensor, std: Tensor) -> Tensor:
+        return F.l1_loss(predicted, noise)
+
+    def loss(self, speech: Tensor, rng: np.random.Generator) -> Tensor:
+        with torch.autocast(speech.device.type, enabled=False):
+            mel = self.mel(speech)
+        levels, std = self.draw_levels(rng, len(speech)), self.prior_std(mel)
+        noise = std * gaussian(rng, speech.shape, speech.device)
+        kept, added = speech.new_tensor(np.stack([levels, np.sqrt(1 - levels**2)]))[..., None]
+        return self.noise_error(self(kept * speech + added * noise, self._given(mel), levels).float(), noise, std)
+
+    def _given(self, mel: Tensor) -> Tensor:
+        return self.condition(self.mel.scaled(mel[:, :-1]).mT)
+
+    def _sample(self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None, steps: int) -> Tensor:
+        given, std = self._given(mel), self.prior_std(mel)
+        levels = signal_levels(self.fast_betas)
+        variances = 1 - levels**2
+        state = std * latent
+        if start is not None:
+            state = levels[steps - 1] * start + math.sqrt(variances[steps - 1]) * state
+        for step in reversed(range(steps)):
+            beta = self.fast_betas[step]
+            predicted = self(state, given, levels[step : step + 1]).float()
+            state = (state - beta / math.sqrt(variances[step]) * predicted) / math.sqrt(1 - beta)
+            if step:
+                state = state + math.sqrt(beta * variances[step - 1] / variances[step]) * std * noise[step - 1]
+            state = state.clamp(-1, 1)
+        return state

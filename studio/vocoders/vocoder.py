@@ -1,0 +1,70 @@
+"""What every vocoder offers to training and to a watermarking scheme.
+
+Waveforms and latents are (batch, samples), a whole number of hops long. A mel is linear band magnitudes,
+(batch, hops + 1, bands): one frame at each end of every hop. A vocoder draws no random numbers of its own.
+"""
+
+from abc import ABC, abstractmethod
+from importlib import import_module
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from studio.errors import UsageError
+from studio.vocoders.mel import Mel
+from studio.vocoders.table import VOCODERS, MelFormat
+
+
+class Vocoder(nn.Module, ABC):
+    steps: int
+    """How many steps the fast sampler takes."""
+    draws: int
+    """How many waveforms of noise it adds on the way."""
+    context_hops: int
+    """Sound further away than this has no effect that matters, so long signals can be made in blocks."""
+
+    def __init__(self, form: MelFormat) -> None:
+        super().__init__()
+        self.form = form
+        self.mel = Mel(form)
+
+    @property
+    def sampler_networks(self) -> list[nn.Module]:
+        """What `loss` trains, and what fine-tuning through the sampler changes."""
+        return [self]
+
+    @abstractmethod
+    def loss(self, speech: Tensor, rng: np.random.Generator) -> Tensor:
+        """The denoising loss on a batch of clean speech."""
+
+    @abstractmethod
+    def _sample(self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None, steps: int) -> Tensor: ...
+
+    def sample(
+        self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None = None, steps: int | None = None
+    ) -> Tensor:
+        """The waveform for `mel`, with gradients to every input. `latent` and `noise` have unit variance.
+
+        Sampling starts from `latent`. Given the waveform `start`, it starts instead from that waveform as `latent`
+        would have buried it `steps` steps before the end, and takes only those steps.
+        """
+        if (start is None) != (steps is None) or (steps is not None and not 1 <= steps <= self.steps):
+            raise UsageError(f"A starting waveform goes with a number of steps from 1 to {self.steps}.")
+        return self._sample(mel, latent, noise, start, steps or self.steps)
+
+    def draw_noise(self, rng: np.random.Generator, latent: Tensor) -> Tensor:
+        """The `noise` for `sample`: (draws, batch, samples)."""
+        return gaussian(rng, (self.draws, *latent.shape), latent.device)
+
+
+def gaussian(rng: np.random.Generator, shape: tuple[int, ...], device: torch.device) -> Tensor:
+    """The same numbers on every device."""
+    return torch.from_numpy(rng.standard_normal(shape, np.float32)).to(device)
+
+
+def build_vocoder(name: str) -> Vocoder:
+    """An untrained vocoder from the table."""
+    entry = VOCODERS[name]
+    module, network = entry.network.split(".")
+    return getattr(import_module(f"{__package__}.{module}"), network)(entry.mel, **entry.options)
