@@ -85,6 +85,20 @@ class Studio:
         """A model by name or folder, to embed bits of your own and read soft bits. Needs no workspace."""
         return self._models().get(model)
 
+    def import_model(
+        self, source: str | Path, *, name: str | None = None, energy_min: str | Path | None = None
+    ) -> Card:
+        """Add a maker's vocoder checkpoint, or a model's folder, to the user's models. No pickled code is run."""
+        from studio.models.importing import import_model
+
+        return import_model(Path(source), name, Path(energy_min) if energy_min else None)
+
+    def export_model(self, model: str | Path, folder: str | Path) -> Card:
+        """Copy a model into a new folder, which `import_model` and every `model=` accept."""
+        from studio.models.importing import export_model
+
+        return export_model(model, Path(folder))
+
     def warm_up(self, model: str | None = None) -> str:
         """Do now the loading that the first job would wait for. Returns the device's name."""
         import studio.issuing.issue  # noqa: F401
@@ -182,16 +196,16 @@ class Studio:
         on_event: Callable[[Event], object] | None = None,
     ) -> Path:
         """Train in the run folder `out`, and return the folder of the finished model."""
-        from studio.training.config import TRAINING_BPS, RunConfig, read_settings
+        from studio.training.config import RunConfig, read_settings
 
         run = RunConfig(
             stage=stage,
             data=Path(data),
             scheme=scheme,
             vocoder=vocoder,
-            bps=tuple(bps) or TRAINING_BPS,
+            bps=tuple(bps),
             start_from=start_from,
-            settings=read_settings(preset, Path(config) if config else None),
+            settings=read_settings(preset, Path(config) if config else None, scheme),
         )
         from studio.training.run_folder import RunFolder
         from studio.training.train import train

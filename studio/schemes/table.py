@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from studio.vocoders.table import VOCODERS, MelFormat
+
 
 @dataclass(frozen=True)
 class Scheme:
@@ -13,6 +15,23 @@ class Scheme:
     from_paper: bool
 
 
+@dataclass(frozen=True)
+class Shape:
+    """The sizes of a paper's networks, which serve one rate."""
+
+    bps: int
+    encoder_hidden: tuple[int, ...]
+    encoder_widths: tuple[int, ...]
+    decoder_widths: tuple[int, ...]
+    decoder_hidden: int
+    late_steps: int | None = None
+    """If set, the vocoder starts from the recording, this many steps before the end, and cannot take a bare mel."""
+
+
+# Tracing works at one sample rate.
+_TRACEABLE = tuple(name for name, entry in VOCODERS.items() if entry.mel.sample_rate == MelFormat.sample_rate)
+
+
 SCHEMES = {
     "keyed": Scheme(
         description="Keyed noise carriers choose the phase of the speech. One model serves every rate.",
@@ -20,6 +39,30 @@ SCHEMES = {
         vocoders=("framegrad",),
         stages=("vocoder", "stage1", "stage2"),
         can_mark=True,
+        from_paper=False,
+    ),
+    "trinimark": Scheme(
+        description="TriniMark as published: a learned encoder and decoder, and a vocoder tuned to carry their mark.",
+        bps=(100, 200, 300, 400, 500),
+        vocoders=_TRACEABLE,
+        stages=("vocoder", "stage1", "stage2"),
+        can_mark=True,
+        from_paper=True,
+    ),
+    "groot": Scheme(
+        description="GROOT as published: a learned encoder makes the starting latent of a frozen vocoder.",
+        bps=(100, 200, 300, 400, 500, 1000, 2000),
+        vocoders=_TRACEABLE,
+        stages=("vocoder", "stage1"),
+        can_mark=False,
+        from_paper=True,
+    ),
+    "plain": Scheme(
+        description="A bare vocoder with no mark, for a scheme to start from.",
+        bps=(),
+        vocoders=tuple(VOCODERS),
+        stages=("vocoder",),
+        can_mark=False,
         from_paper=False,
     ),
 }

@@ -32,3 +32,18 @@ class SpeechLoss(nn.Module):
         errors = [loudness_error(*pair, 0.2) for pair in pairs]
         in_bands = (cells @ self.bands.filters for cells in pairs[1])
         return torch.stack(errors).sum() + 4 * loudness_error(next(in_bands), next(in_bands), 0.2)
+
+
+class PaperLoss(nn.Module):
+    """L1 distances between log mel spectrograms and between log magnitudes (TriniMark's equations 11 and 12)."""
+
+    FLOOR = 1e-5
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bands = Mel(MelFormat())
+
+    def forward(self, made: Tensor, wanted: Tensor, mel_weight: float, magnitude_weight: float) -> Tensor:
+        cells = [power(stft(wave)).sqrt() for wave in (made, wanted)]
+        mel_error = F.l1_loss(*((values @ self.bands.filters + self.FLOOR).log() for values in cells))
+        return mel_weight * mel_error + magnitude_weight * F.l1_loss(*((values + self.FLOOR).log() for values in cells))

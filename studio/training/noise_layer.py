@@ -7,6 +7,17 @@ from torch import Tensor
 from studio.attacks.chain import Step, apply_chain
 from studio.audio.sound import Audio
 
+_LOW_PASSED_SHARE = 0.7
+_PAPER_SHARES = {
+    "paper-dither": 0.4,
+    "paper-noise": 0.38,
+    "paper-bandpass": 0.06,
+    "paper-pink": 0.04,
+    "paper-front": 0.03,
+    "paper-behind": 0.03,
+    "paper-echo": 0.06,
+}
+
 
 def _draw_steps(rng: np.random.Generator) -> list[Step]:
     faint = Step("noise", {"snr_db": rng.uniform(25, 55)})
@@ -34,3 +45,33 @@ def distort(waves: Tensor, rate: int, rng: np.random.Generator) -> Tensor:
         for row in waves.detach().cpu().numpy()
     ]
     return waves + (torch.from_numpy(np.stack(damaged)).to(waves.device) - waves.detach())
+
+
+def distort_as_published(waves: Tensor, rate: int, rng: np.random.Generator) -> Tensor:
+    """Each row of (batch, samples) through one of the papers' attacks, and most through their low-pass filter too.
+
+    With fewer filtered rows, the whole mark moves above 8 kHz, where PESQ is deaf and most channels carry nothing.
+    """
+    rows = []
+    for wave in waves:
+        if rng.random() < _LOW_PASSED_SHARE:
+            wave = _attack(wave, rate, Step("paper-lowpass", {"cutoff_hz": rng.uniform(2500, 6500)}), rng)
+        name = str(rng.choice(list(_PAPER_SHARES), p=list(_PAPER_SHARES.values())))
+        values = {"snr_db": rng.uniform(10, 40)} if name == "paper-noise" else {}
+        rows.append(_attack(wave, rate, Step(name, values), rng))
+    return torch.stack(rows)
+
+
+def _attack(wave: Tensor, rate: int, step: Step, rng: np.random.Generator) -> Tensor:
+    """No gradient passes where the attack removes the sound, in time or in frequency."""
+
+    def attacked(samples: Tensor) -> Tensor:
+        audio = apply_chain(Audio(samples.cpu().numpy(), rate), [step], int(rng.integers(2**31)))
+        return torch.from_numpy(audio.samples[0]).to(wave.device)
+
+    if step.name.endswith("pass"):
+        impulse = torch.zeros(len(wave))
+        impulse[len(wave) // 2] = 1
+        return torch.fft.irfft(torch.fft.rfft(wave) * torch.fft.rfft(attacked(impulse)).abs(), len(wave))
+    damaged = attacked(wave.detach())
+    return damaged + (wave - wave.detach()) * (damaged != 0)

@@ -1,0 +1,1 @@
+"""The gated decoder that both papers use, and the offset search that lets it read real files."""

@@ -1,0 +1,1 @@
+"""GROOT: the message becomes the starting latent of a frozen vocoder."""

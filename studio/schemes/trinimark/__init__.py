@@ -1,0 +1,1 @@
+"""TriniMark as published: a time-domain encoder and decoder, then a vocoder tuned to carry their mark."""
