@@ -75,6 +75,7 @@ class Issuer:
         )
 
     def mark(self, source: str | Path | Audio, progress: Progress) -> Clip:
+        self._model.check_can_mark()
         audio = load_audio(source)
         found = verify(self._workspace, self._shelf, audio, FALSE_MATCH_LIMIT, _part(progress, 0, 0.2))
         if found.segments:
@@ -106,7 +107,7 @@ class Issuer:
     def _issue(self, origin: str, clip_id: str, render: Callable[[Samples], Audio], progress: Progress) -> Clip:
         form = self._format
         bits = self._payloads.bits(self._user, form.bps, clip_id, self._note)
-        audio = render(self._payloads.carriers.period(bits, code_bits([clip_id])[0]))
+        audio = render(self._model.generator.period(bits, code_bits([clip_id])[0], self._payloads.carriers))
         heard = Audio(resample(audio.samples, audio.rate, self._model.rate), self._model.rate)
         pending = _OneClip(form, clip_id, take_fingerprint(heard.samples))
         self._read_back(heard, pending, _part(progress, 0.8, 1))

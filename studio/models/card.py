@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from studio.errors import ModelError
 from studio.files import whole_file
-from studio.schemes.table import SCHEMES
+from studio.schemes.table import SCHEMES, Shape
 from studio.vocoders.table import VOCODERS, MelFormat
 
 FORMAT = 1
@@ -24,7 +24,10 @@ class Card(BaseModel):
     scheme: str
     vocoder: str
     mel: MelFormat
+    shape: Shape | None = None
+    """Only in a paper's scheme."""
     decoder_sha256: str
+    """Empty in a bare vocoder, which has no decoder."""
     generator_sha256: str
     synth_strength: float = Field(default=1.0, gt=0, le=10)
     """Scales the learned pull: more is easier to read and easier to hear."""
@@ -41,7 +44,7 @@ class Card(BaseModel):
 
     @property
     def bps(self) -> tuple[int, ...]:
-        return SCHEMES[self.scheme].bps
+        return (self.shape.bps,) if self.shape else SCHEMES[self.scheme].bps
 
     @property
     def can_mark(self) -> bool:
@@ -77,9 +80,13 @@ def read_card(folder: Path) -> Card:
         raise ModelError(f"The model in {folder} needs a newer TriniMark Studio.")
     if card.mel != VOCODERS[card.vocoder].mel:
         raise ModelError(f"{path} states a mel format that {card.vocoder} does not use.")
+    if card.from_paper != bool(card.shape) or not set(card.bps) <= set(SCHEMES[card.scheme].bps):
+        raise ModelError(f"{path} states no network shape that suits the {card.scheme} scheme.")
     return card
 
 
 def write_card(card: Card, folder: Path) -> None:
     with whole_file(folder / CARD_FILE, overwrite=True) as draft:
-        draft.write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        draft.write_text(
+            card.model_dump_json(indent=2, exclude=None if card.shape else {"shape"}) + "\n", encoding="utf-8"
+        )

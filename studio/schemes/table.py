@@ -27,6 +27,16 @@ class Shape:
     late_steps: int | None = None
     """If set, the vocoder starts from the recording, this many steps before the end, and cannot take a bare mel."""
 
+    def __post_init__(self) -> None:
+        # A stranger's card must not make us build a network that fills the memory.
+        limits = (
+            ((*self.encoder_hidden, self.decoder_hidden), range(2, 8), 8192),
+            (self.encoder_widths, (4,), 512),
+            (self.decoder_widths, (7,), 512),
+        )
+        if not all(len(sizes) in counts and 0 < min(sizes) <= max(sizes) <= most for sizes, counts, most in limits):
+            raise ValueError("the networks need 4 encoder and 7 decoder widths to 512, and hidden layers to 8,192")
+
 
 # Tracing works at one sample rate.
 _TRACEABLE = tuple(name for name, entry in VOCODERS.items() if entry.mel.sample_rate == MelFormat.sample_rate)

@@ -9,8 +9,8 @@ import numpy as np
 
 from studio.audio.sound import Samples
 from studio.models.model import Model
+from studio.schemes.interface import Candidate
 from studio.schemes.keyed.carriers import NO_BITS
-from studio.schemes.keyed.search import Candidate, Search
 from studio.tracing.content import ContentMatch, match_content
 from studio.tracing.matching import Budget, log_p, scores
 from studio.tracing.payload import Payloads, tag_length
@@ -78,7 +78,7 @@ class Examiner:
                 evidence = self._models[model_id].evidence(wave[None])[0]
                 for version, formats in versions.items():
                     payloads = Payloads(self._workspace, model_id, version)
-                    search = Search(evidence, payloads.carriers)
+                    search = self._models[model_id].search(wave, evidence, payloads.carriers)
                     self.pilots.comparisons += search.lags_tried
                     for candidate in search.candidates([form.bps for form in formats]):
                         marks += self._read(wave, evidence, candidate, payloads, formats)

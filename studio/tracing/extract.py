@@ -5,7 +5,6 @@ from pathlib import Path
 
 from studio.audio.sound import Audio
 from studio.models.model import Model
-from studio.schemes.keyed.search import Search
 from studio.tracing.payload import Payloads
 from studio.tracing.result import Reading
 from studio.tracing.stretches import open_sound, stretches
@@ -20,9 +19,9 @@ def extract(
     keyed = [Payloads(workspace, model.card.model_id, version).carriers for version in key_versions]
     with open_sound(source) as sound:
         candidates = (
-            next(Search(evidence, carriers).candidates([bps]))
+            next(model.search(wave, evidence, carriers).candidates([bps]))
             for stretch in stretches(sound, model.rate)
-            for evidence in model.evidence(stretch)
+            for wave, evidence in zip(stretch, model.evidence(stretch), strict=True)
             for carriers in keyed
         )
         return Reading(max(candidates, key=lambda candidate: candidate.fit([bps])).payload(bps))

@@ -39,7 +39,7 @@ class Budget:
     comparisons: int = 0
 
     def log10_p(self, single_log_p: float) -> float:
-        return (single_log_p + math.log(self.comparisons)) / math.log(10)
+        return (single_log_p + math.log(max(1, self.comparisons))) / math.log(10)
 
     def proves(self, single_log_p: float) -> bool:
         return self.log10_p(single_log_p) < math.log10(self.limit)

@@ -2,12 +2,13 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     SerializeAsAny,
@@ -55,16 +56,27 @@ class PaperSettings(Settings):
     bit_loss_threshold: PositiveFloat = 0.15
     """The speech loss counts from the first step whose bit loss is under this."""
     one_message_a_batch: bool = False
-    encoder_hidden: tuple[PositiveInt, ...] | None = Field(default=None, min_length=1)
+    warm_up_steps: NonNegativeInt = 1500
+    """GROOT only: steps in which the decoder learns without the vocoder."""
+    vocoder_noise_layer: bool = True
+    """Attacks the vocoder's output too, in TriniMark's Stage II and in GROOT."""
+    stage2_target: Literal["natural", "marked"] = "natural"
+    """What Stage II compares the vocoder's output with: the speech itself, or the frozen encoder's marked copy."""
+    late_steps: PositiveInt | None = None
+    """TriniMark with a vocoder from the papers: start from the recording, this many steps before the sampler's end."""
+    encoder_hidden: tuple[int, ...] | None = None
     """The hidden layers between message and signal. Left out: one, with a unit for each bit."""
-    encoder_widths: tuple[PositiveInt, ...] = Field(default=(4, 8, 16, 16), min_length=4, max_length=4)
-    decoder_widths: tuple[PositiveInt, ...] = Field(default=(16, 16, 32, 32, 64, 64, 64), min_length=7, max_length=7)
-    decoder_hidden: PositiveInt | None = None
+    encoder_widths: tuple[int, ...] = (4, 8, 16, 16)
+    decoder_widths: tuple[int, ...] = (16, 16, 32, 32, 64, 64, 64)
+    decoder_hidden: int | None = None
     """Left out: two units for each bit."""
 
     def shape(self, bps: int) -> Shape:
-        hidden = self.decoder_hidden or 2 * bps
-        return Shape(bps, self.encoder_hidden or (bps,), self.encoder_widths, self.decoder_widths, hidden)
+        hidden, widths = self.encoder_hidden or (bps,), self.encoder_widths
+        try:
+            return Shape(bps, hidden, widths, self.decoder_widths, self.decoder_hidden or 2 * bps, self.late_steps)
+        except ValueError as error:
+            raise UsageError(f"These settings cannot be built: {error}.") from error
 
 
 def _settings_type(scheme: str) -> type[Settings]:
@@ -76,7 +88,39 @@ PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
     "quick": {"magnitude_steps": 2000, "denoiser_steps": 200, "stage1_steps": 300, "stage2_steps": 300},
     "tiny": {"magnitude_steps": 6, "denoiser_steps": 4, "stage1_steps": 4, "stage2_steps": 3, "batch_scale": 0.25},
+    "paper": {},
 }
+# The papers count epochs. LJSpeech has 86,000 seconds, so 80 epochs in batches of 16 are 430,000 steps.
+_PUBLISHED: dict[str, Any] = {
+    "stage1_steps": 430_000,
+    "stage2_steps": 860_000,
+    "stage1_batch": 16,
+    "stage1_learning_rate": 2e-4,
+    "stage2_learning_rate": 2e-4,
+    "stage2_target": "marked",
+    "vocoder_noise_layer": False,
+    "warm_up_steps": 0,
+    "decoder_widths": (32, 32, 64, 64, 64, 128, 256),
+    "decoder_hidden": 512,
+}
+_SMALLEST = {"warm_up_steps": 3, "decoder_widths": (4, 4, 4, 4, 4, 4, 4)}
+_SCHEME_PRESETS: dict[str, dict[str, dict[str, Any]]] = {
+    "trinimark": {
+        "tiny": _SMALLEST,
+        "paper": _PUBLISHED
+        | {"encoder_hidden": (512,), "encoder_widths": (8, 16, 32, 32), "one_message_a_batch": True},
+    },
+    "groot": {
+        "standard": {"stage1_steps": 1500, "stage1_batch": 8},
+        "quick": {"warm_up_steps": 400, "stage1_batch": 8},
+        "tiny": _SMALLEST | {"stage1_batch": 8},
+        "paper": _PUBLISHED | {"encoder_hidden": (512, 1024, 2048, 4096, 8192)},
+    },
+}
+
+
+def presets_of(scheme: str) -> tuple[str, ...]:
+    return tuple(name for name in PRESETS if name != "paper" or SCHEMES[scheme].from_paper)
 
 
 class RunConfig(BaseModel):
@@ -89,6 +133,9 @@ class RunConfig(BaseModel):
     bps: tuple[int, ...] = TRAINING_BPS
     """The rates of the training messages. A keyed model serves every rate, whichever these are."""
     start_from: str | None = None
+    """A model to go on from. One of another scheme gives only its vocoder."""
+    vocoder_from: str | None = None
+    """A model whose vocoder is taken instead."""
     settings: SerializeAsAny[Settings] = Settings()
 
     @property
@@ -103,10 +150,11 @@ class RunConfig(BaseModel):
     @classmethod
     def _fit_to_scheme(cls, fields: dict[str, Any]) -> dict[str, Any]:
         """Each kind of scheme has its own settings, and its own rates where none are given."""
-        kind, settings = _settings_type(fields.get("scheme", "keyed")), fields.get("settings", {})
+        scheme, settings = fields.get("scheme", "keyed"), fields.get("settings", {})
+        kind = _settings_type(scheme)
         if isinstance(settings, Settings):
             settings = settings.model_dump(exclude_unset=True)
-        usual_bps = TRAINING_BPS[:1] if kind is PaperSettings else TRAINING_BPS
+        usual_bps = SCHEMES[scheme].bps[:1] if kind is PaperSettings or not SCHEMES[scheme].bps else TRAINING_BPS
         return fields | {"settings": kind(**settings), "bps": fields.get("bps") or usual_bps}
 
     @model_validator(mode="after")
@@ -114,10 +162,16 @@ class RunConfig(BaseModel):
         scheme = SCHEMES[self.scheme]
         _choose("vocoder", self.vocoder, scheme.vocoders)
         _choose("stage", self.stage, (*scheme.stages, "all"))
+        if self.bps and not scheme.bps:
+            raise UsageError(f"A {self.scheme} model carries no mark. Leave out --bps.")
         for bps in self.bps:
             _choose("rate", bps, scheme.bps)
         if scheme.from_paper and len(self.bps) > 1:
             raise UsageError(f"A {self.scheme} model serves one rate. Give --bps once.")
+        if self.shape and self.shape.late_steps and (self.scheme != "trinimark" or self.vocoder == "framegrad"):
+            raise UsageError("late_steps is for the trinimark scheme with DiffWave, PriorGrad or WaveGrad.")
+        if (self.scheme, self.stage) == ("groot", "stage1") and not (self.start_from or self.vocoder_from):
+            raise UsageError("GROOT needs a trained vocoder: name its model with --from, or train the stage 'all'.")
         if self.stage == "stage2" and self.start_from is None:
             raise UsageError("Stage II tunes a trained vocoder and decoder: name that model with --from.")
         return self
@@ -130,10 +184,11 @@ def _choose(kind: str, value: object, choices: tuple[object, ...]) -> None:
 
 def read_settings(preset: str = "standard", overrides: Path | None = None, scheme: str = "keyed") -> Settings:
     """A preset, with the values of a TOML file on top."""
-    _choose("preset", preset, tuple(PRESETS))
+    kind = _settings_type(scheme)
+    _choose("preset", preset, presets_of(scheme))
+    values = PRESETS[preset] | _SCHEME_PRESETS.get(scheme, {}).get(preset, {})
     try:
-        values = PRESETS[preset] | (tomllib.loads(overrides.read_text("utf-8-sig")) if overrides else {})
-        return _settings_type(scheme)(**values)
+        return kind(**values | (tomllib.loads(overrides.read_text("utf-8-sig")) if overrides else {}))
     except ValidationError as error:
         fault = error.errors()[0]
         raise UsageError(f"{overrides}: {fault['loc'][0]}: {fault['msg']}.") from error
