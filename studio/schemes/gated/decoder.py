@@ -1,8 +1,10 @@
 """Seven gated convolutions (TriniMark's TGCNs, GROOT's MGCNNs) and two fully connected layers."""
 
 import itertools
+from typing import cast
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from studio.schemes.gated.layers import Dense, as_image, loudness
@@ -28,6 +30,11 @@ class Gated(nn.Module):
     def forward(self, signal: Tensor) -> Tensor:
         return self.linear(signal) * self.norm(self.gate(signal)).sigmoid()
 
+    def transposed(self, signal: Tensor) -> Tensor:
+        """The gradient at silence, where the gates stand still."""
+        gates = self.norm(signal.new_zeros(1, signal.shape[1], 1, 1)).sigmoid()
+        return F.conv_transpose2d(signal * gates, self.linear.weight, None, (1, 2), (0, 1), (0, 1))
+
 
 class GatedDecoder(nn.Module):
     """One aligned period (batch, PERIOD) to logits (batch, bps)."""
@@ -44,18 +51,17 @@ class GatedDecoder(nn.Module):
             self.last.weight[pairs % shape.bps, pairs] = torch.where(pairs < shape.bps, 0.5, -0.5) / self.last.scale
 
     def forward(self, periods: Tensor) -> Tensor:
-        return self.last(self.hidden(self._features(periods / loudness(periods))).relu())
+        features = self.layers(as_image(periods / loudness(periods))).squeeze(2).mT.flatten(1)
+        return self.last(self.hidden(features).relu())
 
+    @torch.inference_mode()
     def responses(self) -> Tensor:
         """(bps, PERIOD): the faint sound that raises each logit most, which is the decoder linearised at silence."""
         # Each hidden unit is on about half of the time, so ReLU counts as a constant gain.
-        directions = (self.last.weight @ self.hidden.weight).detach()
+        directions = (self.last.weight @ self.hidden.weight).unflatten(1, (1, _FRAMES, -1)).permute(0, 3, 1, 2)
         found = []
-        for rows in directions.split(_RESPONSES_AT_ONCE):
-            with torch.enable_grad():
-                silence = rows.new_zeros(len(rows), PERIOD, requires_grad=True)
-                found += torch.autograd.grad(self._features(silence), silence, rows)
+        for signal in directions.split(_RESPONSES_AT_ONCE):
+            for layer in reversed(self.layers):
+                signal = cast(Gated, layer).transposed(signal)
+            found.append(signal.flatten(1))
         return torch.cat(found)
-
-    def _features(self, periods: Tensor) -> Tensor:
-        return self.layers(as_image(periods)).squeeze(2).mT.flatten(1)

@@ -14,7 +14,6 @@ from studio.schemes.gated.layers import envelope
 from studio.schemes.gated.search import Search
 from studio.schemes.keyed import networks
 from studio.schemes.keyed.carriers import Bits, Carriers, Spectrum
-from studio.schemes.table import Shape
 
 _PERIODS_AT_ONCE = 8
 
@@ -30,16 +29,16 @@ class PaperGenerator(interface.Generator):
 
 
 class Decoder(GatedDecoder, interface.Decoder):
-    def __init__(self, shape: Shape) -> None:
-        super().__init__(shape)
-        # Untrained, it is a fixed formula. It only helps to find the mark; the bits come from the paper's network.
-        self.whitening = networks.Decoder()
-
     def evidence(self, wave: Tensor) -> Tensor:
-        return self.whitening(wave)
+        return self._whitening(wave)
 
     def search(self, wave: Samples, evidence: Samples, carriers: Carriers) -> Search:
         return Search(wave, evidence, self._patterns, self._read)
+
+    @cached_property
+    def _whitening(self) -> networks.Decoder:
+        """Untrained, it is a fixed formula. It only helps to find the mark: the bits come from the paper's network."""
+        return networks.Decoder().to(self.last.bias.device)
 
     @cached_property
     def _patterns(self) -> Spectrum:

@@ -1,0 +1,69 @@
+"""The networks that a run starts from: new ones, or parts of other models."""
+
+from dataclasses import dataclass, replace
+
+import torch
+
+from studio.errors import UsageError
+from studio.models.card import Card
+from studio.models.catalogue import find_model
+from studio.models.model import Model
+from studio.models.weights import DECODER_FILE, load_weights
+from studio.schemes.interface import Decoder, Generator, build_decoder, build_generator
+from studio.schemes.table import Shape
+from studio.training.config import RunConfig
+
+_CPU = torch.device("cpu")
+
+
+@dataclass(frozen=True)
+class Start:
+    generator: Generator
+    decoder: Decoder | None
+    shape: Shape | None
+    parents: tuple[Card, ...]
+
+
+def start_networks(config: RunConfig) -> Start:
+    parent = Model(find_model(config.start_from), _CPU) if config.start_from else None
+    donor = Model(find_model(config.vocoder_from), _CPU) if config.vocoder_from else parent
+    if parent and parent.card.scheme != config.scheme:
+        parent = None
+    _check(config, parent and parent.card, donor and donor.card)
+
+    shape = config.shape
+    if shape and parent and parent.card.shape:
+        shape = replace(parent.card.shape, late_steps=shape.late_steps)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(config.settings.seed)
+        generator = build_generator(config.scheme, config.vocoder, shape)
+        decoder = build_decoder(config.scheme, shape) if config.bps else None
+    vocoder = generator.get_vocoder()
+    if shape and shape.late_steps and shape.late_steps > vocoder.steps:
+        raise UsageError(f"late_steps is {shape.late_steps}, and {config.vocoder} takes only {vocoder.steps} steps.")
+
+    if parent:
+        weights = parent.generator.state_dict()
+        if parent.card.vocoder != config.vocoder:
+            weights = generator.state_dict() | {name: weights[name] for name in weights if name.startswith("encoder.")}
+        generator.load_state_dict(weights)
+        if decoder:
+            load_weights(decoder, parent.folder / DECODER_FILE, parent.card.decoder_sha256)
+    if donor:
+        vocoder.load_state_dict(donor.generator.get_vocoder().state_dict())
+    return Start(generator, decoder, shape, tuple(model.card for model in dict.fromkeys([donor, parent]) if model))
+
+
+def _check(config: RunConfig, parent: Card | None, donor: Card | None) -> None:
+    if donor and donor.vocoder != config.vocoder:
+        raise UsageError(
+            f"{donor.name} holds a {donor.vocoder} vocoder, not {config.vocoder}. "
+            f"Give --vocoder {donor.vocoder}, or name a {config.vocoder} model with --vocoder-from."
+        )
+    if config.stage == "stage2" and not parent:
+        raise UsageError(
+            f"Stage II needs the encoder and decoder of a {config.scheme} model, and {config.start_from} is none. "
+            "Train Stage I first."
+        )
+    if parent and parent.shape and parent.bps != config.bps:
+        raise UsageError(f"{parent.name} serves {parent.shape.bps} bps alone. Give --bps {parent.shape.bps}.")
