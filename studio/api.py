@@ -6,6 +6,7 @@ Torch takes seconds to import, so each method imports what it needs: work withou
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from studio.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from studio.audio.sound import Audio
+    from studio.evaluation.bench.results import Benchmark
     from studio.issuing.clip import Clip
     from studio.models.card import Card
     from studio.models.model import Model
@@ -75,11 +77,11 @@ class Studio:
     def add_user(self, user_id: str, name: str = "") -> User:
         return self.ensure_workspace().users.add([NewUser(user_id, name)])[0]
 
-    def models(self) -> list[Card]:
-        from studio.models.card import read_card
-        from studio.models.catalogue import shipped_folders
+    def models(self, on_problem: Callable[[str], object] = warnings.warn) -> list[Card]:
+        """The shipped models, then the user's own. One that cannot be used is left out, and `on_problem` is told."""
+        from studio.models.catalogue import list_cards
 
-        return [read_card(folder) for folder in shipped_folders().values()]
+        return list_cards(on_problem)
 
     def model(self, model: str | Path | None = None) -> Model:
         """A model by name or folder, to embed bits of your own and read soft bits. Needs no workspace."""
@@ -203,6 +205,29 @@ class Studio:
         from studio.training.train import train
 
         return train(RunFolder(Path(out), on_event), None, self._device)
+
+    def bench(
+        self,
+        suite: str,
+        data: str | Path | None = None,
+        *,
+        model: str | None = None,
+        trials: int | None = None,
+        seed: int | None = None,
+        bps: Sequence[int] = (),
+        only: Sequence[str] = (),
+        music: Sequence[str | Path] = (),
+        rooms: Sequence[str | Path] = (),
+        progress: Progress = no_progress,
+    ) -> Benchmark:
+        """Run a suite on a folder of speech, or else on the shipped samples. It never touches this workspace."""
+        from studio.evaluation.bench.results import Request
+        from studio.evaluation.bench.run import run_suite
+
+        folder = None if data is None else Path(data)
+        sounds = tuple(map(Path, music)), tuple(map(Path, rooms))
+        request = Request(suite, folder, trials, seed, tuple(bps), tuple(only), *sounds)
+        return run_suite(request, self.model(model), progress)
 
     def _open_workspace(self, create: bool) -> Workspace:
         with self._workspace_lock:

@@ -17,3 +17,8 @@ def shipped(name: str) -> Path:
 
 def default_workspace() -> Path:
     return Path(os.environ.get("TRINIMARK_HOME") or platformdirs.user_data_path(APP_NAME, appauthor=False))
+
+
+def user_folder(name: str) -> Path:
+    """The user's own `my-models` or `runs`. They lie in the default workspace, and serve every workspace."""
+    return default_workspace().expanduser().absolute() / name

@@ -124,5 +124,5 @@ def models() -> None:
 @pass_session
 def list_models(session: Session) -> None:
     """List the models and their rates."""
-    records = (card.to_json() for card in session.studio.models())
+    records = (card.to_json() for card in session.studio.models(say))
     session.emit_table(records, ("name", "scheme", "vocoder", "bps", "default"))
