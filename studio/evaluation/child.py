@@ -25,6 +25,8 @@ from studio.progress import Progress
 class Meter:
     """One child, started on first use and kept. Calls from several threads take turns."""
 
+    _process: "subprocess.Popen[bytes] | None"
+
     def __init__(self) -> None:
         self._forget()
 
@@ -63,7 +65,7 @@ class Meter:
 
     def _forget(self) -> None:
         self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process = None
 
     def _ask(self, reference: Audio, degraded: Audio, names: list[str]) -> Iterator[dict[str, Any]]:
         if self._process is None or self._process.poll() is not None:
