@@ -22,6 +22,13 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 @click.option("--case", help="The case that the report is for.")
 @click.option("--examiner", metavar="NAME", help="Who signs the report.")
 @click.option("--signing-key", type=KEY_FILE, help="An Ed25519 private key.  [default: the one kept for the examiner]")
+@click.option(
+    "--false-match-limit",
+    "limit",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="CHANCE",
+    help="Name a user only if the bound on a false match is under this, for the whole file.  [default: 1e-06]",
+)
 @overwrite_option
 @pass_session
 def verify(
@@ -32,6 +39,7 @@ def verify(
     case: str | None,
     examiner: str | None,
     signing_key: Path | None,
+    limit: float | None,
     overwrite: bool,
 ) -> None:
     """Say who each file was issued to.
@@ -42,7 +50,7 @@ def verify(
     from studio.reporting.report import report_files, write_report
     from studio.reporting.signing import read_private_key
     from studio.reporting.tables import write_csv
-    from studio.tracing.result import Verdict
+    from studio.tracing.result import FALSE_MATCH_LIMIT, Verdict
 
     case, examiner = (case or "").strip(), (examiner or "").strip()
     if report and not (case and examiner):
@@ -62,7 +70,7 @@ def verify(
     results = []
     for number, file in enumerate(files, 1):
         with progress_bar(file.name, number, len(files)) as progress:
-            results.append(session.studio.verify(file, progress=progress))
+            results.append(session.studio.verify(file, limit=limit or FALSE_MATCH_LIMIT, progress=progress))
         table.add(str(file), results[-1])
     table.explain()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from studio.cli.session import Session
 from studio.cli.text import printable, say, table_row, width
-from studio.reporting.wording import MEANINGS, odds_exponent, percent
+from studio.reporting.wording import MEANINGS, limit_notice, odds_exponent, percent
 from studio.tracing.result import Segment, Verdict, Verification
 
 _HEADINGS = ("FILE", "VERDICT", "ISSUED TO", "FALSE MATCH", "ACC")
@@ -54,6 +54,8 @@ def _details(result: Verification) -> Iterator[str]:
         yield f"Note: {result.note}"
     if result.damage:
         yield f"Damage: {result.damage}"
+    if notice := limit_notice(result.limit):
+        yield notice
 
 
 def _span(segment: Segment) -> str:

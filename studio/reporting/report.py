@@ -108,6 +108,7 @@ def _input(result: Verification, workspace: Workspace) -> dict[str, Any]:
     issued_files = workspace.ledger.files(result.clip_id) if result.clip_id else []
     return result.to_json() | {
         "meaning": wording.MEANINGS[result.verdict],
+        "limit_notice": wording.limit_notice(result.limit),
         "conversions": None if result.verdict is Verdict.UNUSABLE else _CONVERSIONS,
         "registered": [asdict(workspace.users.get(user)) for user in result.users],
         "identical_to": next((file.name for file in issued_files if file.sha256 == result.sha256), None),

@@ -114,6 +114,10 @@
   },
 )
 
+#for notice in report.inputs.map(input => input.limit_notice).dedup() {
+  if notice != none { par(strong(notice)) }
+}
+
 #for (verdict, meaning) in report.inputs.map(input => (input.verdict, input.meaning)).dedup() {
   par(text(9.5pt)[#strong[#title(verdict).] #meaning])
 }
@@ -168,7 +172,9 @@ shown here by its Unicode number, in the form \[U+200B\]; the JSON has the exact
         At most #odds(log10-p). Comparisons that it covers: #input.hypotheses
       ]),
       if input.verdict == "unusable" { ("Examined", "No") } else {
-        ("Threshold", [A match counts only at a bound under #odds(calc.round(calc.log(input.limit), digits: 6))])
+        ("Threshold", if input.limit_notice != none { strong(input.limit_notice) } else [
+          A match counts only at a bound under #odds(calc.round(calc.log(input.limit), digits: 6))
+        ])
       },
     )
     if input.verdict != "unusable" and input.duration_s not in (none, 0) { timeline(input, view.picture) }

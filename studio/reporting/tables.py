@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from studio.files import whole_file
@@ -15,6 +15,7 @@ COLUMNS = (
     "reason",
     "log10_p",
     "hypotheses",
+    "limit",
     "acc",
     "model",
     "bps",
@@ -33,20 +34,24 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def write_csv(results: Sequence[Verification], path: Path, overwrite: bool = False) -> None:
-    """One row a file, in UTF-8 with the byte-order mark that makes Excel read it as such."""
+    """One row a file."""
+    records = (
+        result.to_json() | {"users": "; ".join(result.users), "segments": "; ".join(map(_describe, result.segments))}
+        for result in results
+    )
+    write_rows(COLUMNS, ([fields[column] for column in COLUMNS] for fields in records), path, overwrite)
+
+
+def write_rows(columns: Sequence[str], rows: Iterable[Iterable[object]], path: Path, overwrite: bool) -> None:
+    """In UTF-8, with the byte-order mark that makes Excel read it as such."""
     with (
         whole_file(path, overwrite=overwrite) as draft,
         draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
     ):
         # Quoted text stays one cell in a spreadsheet that is set to split at semicolons.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(COLUMNS)
-        for result in results:
-            fields = result.to_json() | {
-                "users": "; ".join(result.users),
-                "segments": "; ".join(map(_describe, result.segments)),
-            }
-            writer.writerow(_inert(fields[column]) for column in COLUMNS)
+        writer.writerow(columns)
+        writer.writerows(map(_inert, row) for row in rows)
 
 
 def write_json(results: Sequence[Verification], path: Path, overwrite: bool = False) -> None:

@@ -2,7 +2,7 @@
 
 import math
 
-from studio.tracing.result import Verdict
+from studio.tracing.result import FALSE_MATCH_LIMIT, Verdict
 
 TITLES = {
     Verdict.TRACED: "Traced",
@@ -49,6 +49,14 @@ LIMITS = (
 def odds_exponent(log10_p: float) -> int:
     """The N of "at most 1 in 10^N", rounded so that the claim is never stronger than the bound."""
     return max(0, math.floor(-log10_p))
+
+
+def limit_notice(limit: float) -> str | None:
+    """What a reader must be told of a result that was not reached at the default false-match limit."""
+    if limit == FALSE_MATCH_LIMIT:
+        return None
+    notice = f"The false-match limit was set to {limit:g}; the default is {FALSE_MATCH_LIMIT:g}."
+    return notice + (" An innocent user is more likely to be named." if limit > FALSE_MATCH_LIMIT else "")
 
 
 def percent(share: float | None) -> str:

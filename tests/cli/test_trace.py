@@ -29,6 +29,15 @@ def test_a_folder_of_mixed_files_with_a_table_and_a_report(run, run_json, enroll
     assert "not the PDF" in run("report check report.pdf", 1).stderr
 
 
+def test_a_changed_false_match_limit_is_stated_wherever_the_result_goes(run, enrolled):
+    run("synth speech.flac --user bob -o a.wav")
+    assert "limit" not in run("verify a.wav").stdout
+    printed = run("verify a.wav --false-match-limit 0.05 --csv t.csv --report r.pdf --case 7 --examiner A").stdout
+    for text in (printed, Path("r.json").read_text()):
+        assert "limit was set to 0.05" in text
+    assert ",0.05," in Path("t.csv").read_text()
+
+
 def test_no_mark_is_no_failure(run_json, enrolled):
     [result] = run_json("verify speech.flac")
     assert (result["file"], result["verdict"], result["users"]) == ("speech.flac", "no_mark", [])
@@ -38,6 +47,8 @@ def test_no_mark_is_no_failure(run_json, enrolled):
     ("options", "status", "message"),
     [
         ("--report r.pdf --case 7", 2, "needs --case and --examiner"),
+        ("--false-match-limit 0", 2, "not in the range"),
+        ("--false-match-limit nan", 2, "between 0 and 1"),
         ("--case 7", 2, "go with --report"),
         ("--report r.txt --case 7 --examiner A", 2, ".pdf"),
         ("--report r.pdf --csv r.json --case 7 --examiner A", 2, "report's files"),
