@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from studio.cli.attack import attack
+from studio.cli.bench import bench
 from studio.cli.demo import demo
 from studio.cli.issue import mark, synth
 from studio.cli.registry import clips, keys, models, users
@@ -30,6 +31,7 @@ COMMANDS = (
     verify,
     extract,
     train,
+    bench,
     models,
     clips,
     keys,

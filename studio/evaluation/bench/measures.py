@@ -1,0 +1,56 @@
+"""The columns that a suite can report."""
+
+from dataclasses import dataclass
+from math import inf
+
+from studio.evaluation.bench.results import Estimate
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    description: str
+    decimals: int = 3
+    bounds: tuple[float, float] = (0, 1)
+    tally: bool = False
+    """Shown as a number of trials rather than as their share."""
+
+    def number(self, value: float | None) -> str:
+        return "" if value is None else f"{value:.{self.decimals}f}"
+
+    def figure(self, estimate: Estimate) -> str:
+        return str(estimate.count) if self.tally else self.number(estimate.value)
+
+    def interval(self, estimate: Estimate) -> str:
+        return "" if estimate.low is None else f"{self.number(estimate.low)} to {self.number(estimate.high)}"
+
+
+def _pesq(label: str, description: str) -> Measure:
+    return Measure(label, description, 2, (1, 4.64))
+
+
+def _verdict(label: str, name: str) -> Measure:
+    return Measure(label, f"The number of clips with the verdict {name}.", tally=True)
+
+
+_PAIR = "of the marked clip against the natural one, unless the row names another pair."
+
+MEASURES = {
+    "acc": Measure("ACC", "The share of bits read correctly from 1 s pieces, cut at an unknown offset.", 4),
+    "acc_noise": Measure("ACC in noise", "ACC with white noise 10 dB under each piece.", 4),
+    "pesq": _pesq("PESQ", f"Wide-band PESQ, before any attack, {_PAIR}"),
+    "stoi": Measure("STOI", f"Predicted intelligibility {_PAIR}"),
+    "ssim": Measure("SSIM", f"Likeness of the mel spectrogram {_PAIR}"),
+    "mcd": Measure("MCD dB", f"Mel cepstral distortion (lower is better) {_PAIR}", 2, (0, inf)),
+    "pesq_attacked": _pesq("PESQ attacked", "PESQ of an attacked piece against the same piece before the attack."),
+    "stoi_attacked": Measure("STOI attacked", "STOI of an attacked piece against the same piece before the attack."),
+    "traced": Measure("Traced", "The share of clips with the verdict traced that name the right user and no other."),
+    "wrong_user": Measure("Wrong user", "The number of clips in which any span names another user.", tally=True),
+    "content_mismatch": _verdict("Mismatch", "content_mismatch"),
+    "unknown_user": _verdict("Unknown user", "unknown_user"),
+    "no_mark": _verdict("No mark", "no_mark"),
+    "unusable": _verdict("Unusable", "unusable"),
+    "innocent": Measure("Innocent named", "The share of files in which any span names a user who never had it.", 4),
+    "any_mark": Measure("Not no_mark", "The number of unmarked files with any verdict but no_mark.", tally=True),
+    "speed": Measure("× real time", "Seconds of speech handled in one second.", 1, (0, inf)),
+}

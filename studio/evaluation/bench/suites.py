@@ -1,0 +1,115 @@
+"""The one table of suites, behind the command, the Benchmark tab and the docs. Imports only the standard library."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from studio.evaluation.bench import reading, verdicts
+from studio.evaluation.bench.reading import Chains, Observations
+
+if TYPE_CHECKING:
+    from studio.evaluation.bench.trial import Trial
+
+
+@dataclass(frozen=True)
+class Suite:
+    title: str
+    description: str
+    run: Callable[["Trial", Chains], Observations]
+    """One trial, which gives each condition one value of each measure."""
+    measures: tuple[str, ...]
+    """The first is the headline."""
+    plotted: tuple[str, ...]
+    trials: int
+    clip_s: float = 6
+    """Longer files give a random excerpt of this length."""
+    chains: Chains = field(default_factory=dict)
+    rates: slice = field(default_factory=lambda: slice(1))
+    """Which of the model's rates it runs by default."""
+    remark: str = ""
+    """What a reader must know before comparing the figures."""
+
+    @property
+    def one_rate(self) -> bool:
+        return self.rates == slice(1)
+
+    def applies(self, attack: str) -> bool:
+        return any(attack in chain for chain in self.chains.values())
+
+
+_OFFSET = "The papers read whole 1 s clips from their first sample, on their own test sets."
+_METERS = "They do not say how they compute SSIM and MCD, so those two do not compare across systems."
+_AFTER_ATTACK = ("acc", "pesq", "pesq_attacked", "stoi_attacked")
+
+SUITES = {
+    "fidelity": Suite(
+        "Fidelity",
+        "Quality in the three pairings of TriniMark's Table 1, through synth and mark as users run them.",
+        reading.fidelity,
+        (*reading.QUALITY, "acc"),
+        plotted=("pesq", "stoi"),
+        trials=50,
+        clip_s=10,
+        remark=f"{_OFFSET} {_METERS}",
+    ),
+    "capacity": Suite(
+        "Capacity",
+        "ACC and quality at each of the model's rates, clean and under 10 dB noise: TriniMark's Table 2 and Figure 4.",
+        reading.capacity,
+        ("acc", "acc_noise", *reading.QUALITY),
+        plotted=("acc", "acc_noise", "pesq"),
+        trials=50,
+        clip_s=10,
+        rates=slice(None),
+        remark=f"{_OFFSET} Their quality here is against plain synthesis, and ours against the natural clip. {_METERS}",
+    ),
+    "attacks": Suite(
+        "Attacks",
+        "ACC after each single and compound attack of TriniMark's Tables 3 to 6 and GROOT's Tables 7 and 8.",
+        reading.robustness,
+        _AFTER_ATTACK,
+        plotted=("acc",),
+        trials=50,
+        chains=reading.ATTACKS,
+        remark=f"GN is Gaussian noise, and PN the papers' pink noise. {_OFFSET}",
+    ),
+    "noise": Suite(
+        "Noise sweeps",
+        "ACC as Gaussian noise (GN), the papers' pink noise (PN) and both together grow: TriniMark's Figure 5.",
+        reading.robustness,
+        _AFTER_ATTACK,
+        plotted=("acc",),
+        trials=50,
+        chains=reading.NOISES,
+        remark=f"Of Figure 5, only the points that Table 3 also prints are shown. {_OFFSET}",
+    ),
+    "channels": Suite(
+        "Real channels",
+        "The share of clips traced to the right user among 1,000, after edits, codecs, noise, rooms and rebuilding.",
+        verdicts.channels,
+        ("traced", "wrong_user", *verdicts.OTHER_VERDICTS, "pesq"),
+        plotted=("traced",),
+        trials=200,
+        chains=verdicts.CHANNELS,
+    ),
+    "false-matches": Suite(
+        "False matches",
+        "How often an innocent user among 1,000 is named, at the default false-match limit and at relaxed ones.",
+        verdicts.false_matches,
+        ("innocent", "any_mark"),
+        plotted=("innocent",),
+        trials=200,
+        rates=slice(None, None, 3),
+        remark="The share of files that name an innocent user should not exceed the row's limit. Finding a mark "
+        "with no user has a budget of the same size, so a verdict other than no_mark may be twice as common.",
+    ),
+    "speed": Suite(
+        "Speed",
+        "Synth, mark and verify in times real time, with 1,000 users, after start-up.",
+        verdicts.speed,
+        ("speed",),
+        plotted=("speed",),
+        trials=20,
+        remark="Synth and mark include reading the clip back and entering it in the ledger. No file is decoded.",
+    ),
+}
