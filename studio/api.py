@@ -181,9 +181,13 @@ class Studio:
         preset: str = "standard",
         config: str | Path | None = None,
         start_from: str | None = None,
+        resume: bool = False,
         on_event: Callable[[Event], object] | None = None,
     ) -> Path:
-        """Train in the run folder `out`, and return the folder of the finished model."""
+        """Train in the run folder `out`, and return the folder of the finished model, which is also installed by name.
+
+        With `resume`, a run that this same call began goes on from its checkpoint.
+        """
         from studio.training.config import TRAINING_BPS, RunConfig, read_settings
 
         run = RunConfig(
@@ -196,15 +200,15 @@ class Studio:
             settings=read_settings(preset, Path(config) if config else None),
         )
         from studio.training.run_folder import RunFolder
-        from studio.training.train import train
+        from studio.training.supervisor import supervise
 
-        return train(RunFolder(Path(out), on_event), run, self._device)
+        return supervise(RunFolder(Path(out), on_event), run, self._device, resume=resume)
 
     def resume_training(self, out: str | Path, *, on_event: Callable[[Event], object] | None = None) -> Path:
         from studio.training.run_folder import RunFolder
-        from studio.training.train import train
+        from studio.training.supervisor import supervise
 
-        return train(RunFolder(Path(out), on_event), None, self._device)
+        return supervise(RunFolder(Path(out), on_event), None, self._device, resume=True)
 
     def bench(
         self,

@@ -27,3 +27,7 @@ class IssueError(StudioError):
 
 class TrainingError(StudioError):
     """A training run cannot start or go on."""
+
+
+class TrainingStoppedError(TrainingError):
+    """A run was asked to stop, and has saved a checkpoint to resume from."""

@@ -29,6 +29,8 @@ class Settings(BaseModel):
     stage2_speech_weight: PositiveFloat = 2.5
     bfloat16: bool = False
     """Trains the magnitude network in mixed precision: faster on a GPU or a CPU with bfloat16, slower elsewhere."""
+    gpu_bfloat16: bool = True
+    """Turns `bfloat16` on wherever the run finds a CUDA GPU that has it."""
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -13,7 +13,7 @@ from studio.audio.resample import resample
 from studio.audio.sound import Samples
 from studio.errors import AudioError, TrainingError
 
-_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a"}
+_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a", ".aac", ".aif", ".aiff"}
 _CACHE_BYTES = 2**30
 _SPEEDS = (0.7, 0.8, 0.875, 0.9375, 1, 1, 1, 1, 1.0625, 1.125, 1.25)
 
@@ -22,7 +22,7 @@ class Corpus:
     def __init__(self, folder: Path, rate: int, on_skip: Callable[[str], object]) -> None:
         self.files = [path for path in find_audio([folder]) if path.suffix.lower() in _SUFFIXES and path.is_file()]
         if not self.files:
-            raise TrainingError(f"There is no audio in {folder}.")
+            raise TrainingError(f"There is no audio in {folder}: no file there ends in {', '.join(sorted(_SUFFIXES))}.")
         self._folder, self._rate, self._on_skip = folder, rate, on_skip
         self._cache: LRUCache[int, Samples] = LRUCache(_CACHE_BYTES, lambda wave: min(wave.nbytes, _CACHE_BYTES))
         # A folder stands for a speaker, drawn by the root of its size, so that a few large voices do not take over.
@@ -59,14 +59,20 @@ class Corpus:
         index = int(np.searchsorted(self._shares[:-1], rng.random()))
         while index not in self._cache:
             if len(self._skipped) == len(self.files):
-                raise TrainingError(f"None of the {len(self.files)} audio files in {self._folder} can be read.")
+                raise TrainingError(f"None of the {len(self.files)} audio files in {self._folder} holds usable sound.")
             if index in self._skipped:
                 index = int(rng.integers(len(self.files)))
                 continue
             try:
-                audio = read_audio(self.files[index])
-                self._cache[index] = resample(to_mono(audio), audio.rate, self._rate)
+                self._cache[index] = self._decode(self.files[index])
             except AudioError as error:
                 self._skipped.add(index)
                 self._on_skip(f"Skipped {self.files[index]}: {error}")
         return self._cache[index]
+
+    def _decode(self, path: Path) -> Samples:
+        audio = read_audio(path)
+        wave = to_mono(audio)
+        if not np.ptp(wave):
+            raise AudioError("It is silent.")
+        return resample(wave, audio.rate, self._rate)
