@@ -12,7 +12,7 @@ import numpy as np
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import PERIOD, start_lag
 from studio.schemes.keyed.search import Candidate
-from studio.tracing.fingerprint import BANDS, features, read_fingerprint
+from studio.tracing.fingerprint import BANDS, band_powers, features, read_fingerprint
 from studio.tracing.matching import scores
 from studio.tracing.payload import code_bits
 from studio.tracing.spans import CELL, Cells, Support, best_cells
@@ -32,6 +32,8 @@ class ContentMatch:
     """Added to a sample's position in the sound, gives its position in the issued clip."""
     agreement: Samples
     """For each cell, from -1 to 1."""
+    weights: Samples
+    """How much each cell counts: by the mark that it carries, and by how loud it is."""
     confirmed: Cells
 
 
@@ -47,15 +49,17 @@ def match_content(
         if code_scores[index] >= least:
             lead = round(start_lag(codes[index]) - candidate.lag) % PERIOD
             matches += _compare(wave, lead, support, clip_ids[index], fingerprint(clip_ids[index]))
-    return max(matches, key=lambda match: float(match.agreement @ support.weights), default=None)
+    return max(matches, key=lambda match: float(match.agreement @ match.weights), default=None)
 
 
 def _compare(wave: Samples, lead: int, support: Support, clip_id: str, stored: bytes) -> list[ContentMatch]:
     """One match for each version in the fingerprint. `wave` begins `lead` samples into a period of the clip."""
     first = round(lead / CELL)
     late = lead - first * CELL
-    heard = features(np.pad(wave, (max(late, 0), CELL))[max(-late, 0) :])[: len(support.cells)]
-    asked = _by_periods(np.pad(heard * support.weights[:, None], ((first, 0), (0, 0))))
+    bands = band_powers(np.pad(wave, (max(late, 0), CELL))[max(-late, 0) :])[: len(support.cells)]
+    heard = features(bands)
+    weights = _prominence(bands, support.cells) * (0.3 * support.cells + 0.7 * support.weights)
+    asked = _by_periods(np.pad(heard * weights[:, None], ((first, 0), (0, 0))))
     matches = []
     for packed in read_fingerprint(stored):
         issued = (np.unpackbits(packed, axis=1).astype(np.float32) - 0.5) * (2 / BANDS**0.5)
@@ -67,10 +71,22 @@ def _compare(wave: Samples, lead: int, support: Support, clip_id: str, stored: b
         agreement = np.einsum("ij,ij->i", heard, issued.take(places, 0, mode="clip"))
         agreement[(places < 0) | (places >= len(issued))] = 0
         # The small reward lets a confirmed run reach through the quiet ends of the marked span.
-        gains = support.weights * (agreement - _AGREES) + 0.01 * support.cells - 0.01 * ~support.cells
-        confirmed = best_cells(gains, _EDGE_COST) & support.cells
-        matches.append(ContentMatch(clip_id, lead + periods * PERIOD, agreement, confirmed))
+        gains = weights * (agreement - _AGREES) + 0.01 * support.cells - 0.01 * ~support.cells
+        confirmed = best_cells(gains, _EDGE_COST) & support.cells & (agreement @ weights > _AGREES * weights.sum())
+        matches.append(ContentMatch(clip_id, lead + periods * PERIOD, agreement, weights, confirmed))
     return matches
+
+
+def _prominence(bands: Samples, marked: Cells) -> Samples:
+    """From 0.1 in pauses to 1.5 in loud speech.
+
+    A listener believes what is loud. So a clip that shows only in the pauses of other speech vouches for nothing, and
+    pauses that a codec has rewritten contradict nothing.
+    """
+    level_db = 10 * np.log10(bands.mean(1) + 1e-20)
+    first, last = np.flatnonzero(marked)[[0, -1]]
+    around = level_db[max(0, first - _PERIOD_CELLS) : last + _PERIOD_CELLS]
+    return np.interp(level_db - np.quantile(around, 0.9), (-28, -8), (0.1, 1.5)).astype(np.float32)
 
 
 def _by_periods(cells: Samples) -> Samples:

@@ -173,9 +173,12 @@ def _settle(marks: list[_Mark]) -> list[tuple[Finding, Cells]]:
 
 def _telling(cells: Cells, mark: _Mark) -> Cells:
     """The runs that hold enough of the mark, and are unlike enough to the issued clip, to be reported."""
-    kept = np.zeros_like(cells)
+    kept, telling = np.zeros_like(cells), mark.support.weights
+    if mark.content:
+        # Only where the marked sound is the voice itself should the fingerprint fit.
+        telling = np.minimum(mark.support.in_voice, mark.content.weights)
     for first, end in runs(cells):
-        weights = mark.support.weights[first:end]
+        weights = telling[first:end]
         agreement = mark.content.agreement[first:end] @ weights if mark.content else 0
         kept[first:end] = weights.sum() >= _WORTH_A_SPAN and agreement < _DISAGREES * weights.sum()
     return kept

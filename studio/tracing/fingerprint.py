@@ -21,13 +21,17 @@ _WINDOW = np.hanning(2 * CELL).astype(np.float32)
 _BLOCK_CELLS = 2048
 
 
-def features(wave: Samples) -> Samples:
-    """(cells, bands), each row of unit length, or zero in digital silence."""
+def band_powers(wave: Samples) -> Samples:
+    """(cells, bands)."""
     count = -(-len(wave) // CELL)
     padded = np.pad(wave, (CELL // 2, (count + 1) * CELL - len(wave)))
     frames = sliding_window_view(padded, 2 * CELL)[::CELL][:count]
-    bands = np.concatenate([_bands(frames[start : start + _BLOCK_CELLS]) for start in range(0, count, _BLOCK_CELLS)])
-    levels = np.log(bands + 0.003 * bands.mean(1, keepdims=True) + 1e-20)
+    return np.concatenate([_bands(frames[start : start + _BLOCK_CELLS]) for start in range(0, count, _BLOCK_CELLS)])
+
+
+def features(bands: Samples) -> Samples:
+    """From band powers to rows of unit length, or of zeros in digital silence."""
+    levels: Samples = np.log(bands + 0.003 * bands.mean(1, keepdims=True) + 1e-20)
     levels -= uniform_filter1d(levels, 5, axis=1)
     levels -= uniform_filter1d(levels, 11, axis=0)
     levels /= np.linalg.norm(levels, axis=1, keepdims=True) + 1e-3
@@ -43,7 +47,7 @@ def take_fingerprint(waves: Samples) -> bytes:
     """Of each of (channels, samples) and, as copies are often mixed down, of their sum."""
     versions = [*waves, waves.sum(0)] if len(waves) > 1 else waves
     stored = io.BytesIO()
-    np.save(stored, np.stack([np.packbits(features(wave) > 0, axis=1) for wave in versions]))
+    np.save(stored, np.stack([np.packbits(features(band_powers(wave)) > 0, axis=1) for wave in versions]))
     return stored.getvalue()
 
 

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.fft
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 
 from studio.audio.resample import fit_length
 from studio.audio.sound import Samples
@@ -15,6 +17,7 @@ _EDGE_COST_CELLS = 6.0
 _EDGE_COST_NATS = 7.0
 _PRESENT_SHARE = 0.4
 _PAUSE_COST = 0.12
+_VOICE_SHARE = 3550 / 22050
 
 
 def best_cells(gains: Samples, edge_cost: float) -> Cells:
@@ -43,13 +46,15 @@ class Support:
     """Where the mark is."""
     weights: Samples
     """How much of it each of those cells carries, with a mean of about 1; 0 elsewhere."""
+    in_voice: Samples
+    """The same for the band that holds the voice, under 3.5 kHz."""
 
 
 def find_support(evidence: Samples, template: Samples, start: int, stop: int) -> Support:
     """Follow a mark, proven from sample `start` to `stop`, through the evidence. `template` is one period of it."""
     count = -(-len(evidence) // CELL)
     heard = fit_length(evidence, count * CELL).reshape(count, CELL)
-    match = np.einsum("ij,ij->i", heard, np.resize(template, heard.shape))
+    match = _match(heard, template)
     energy = np.einsum("ij,ij->i", heard, heard)
 
     # The decoder weighs sound by how well it can carry a mark, so a marked cell's match is in proportion to its energy,
@@ -63,5 +68,14 @@ def find_support(evidence: Samples, template: Samples, start: int, stop: int) ->
         edge_cost = max(_EDGE_COST_CELLS, _EDGE_COST_NATS / (strength * typical / 2))
         if (found := best_cells(gains, edge_cost)).any():
             cells = found
-    smooth = np.convolve(np.pad(match, 1), np.ones(3, np.float32) / 3, "valid")
-    return Support(cells, (smooth / typical).clip(0, 2) * cells)
+    low = scipy.fft.irfft(scipy.fft.rfft(template)[: round(_VOICE_SHARE * len(template))], len(template))
+    return Support(cells, _shares(match, cells), _shares(_match(heard, low), cells))
+
+
+def _match(heard: Samples, template: Samples) -> Samples:
+    return np.einsum("ij,ij->i", heard, np.resize(template, heard.shape))
+
+
+def _shares(match: Samples, cells: Cells) -> Samples:
+    smooth = uniform_filter1d(match, 3)
+    return (smooth / max(float(match[cells].mean()), 1e-12)).clip(0, 2) * cells

@@ -1,0 +1,91 @@
+"""Our speed beside the peers', in one run: python benchmarks/peers.py FOLDER_OF_SPEECH
+
+The peers live in an environment of their own; docs/figures.md says how to make it. Each contender gets the first 6 s of
+the same clips, in memory, after a warm-up. Rounds alternate between the contenders, and the median round counts.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import perth
+import torch
+from diffwave.model import DiffWave
+from diffwave.params import params
+
+from studio import Audio, Studio
+from studio.audio.read import find_audio, read_audio, to_mono
+from studio.audio.resample import resample
+
+RATE, CLIP_S, CLIPS, ROUNDS, USERS = 22050, 6, 12, 5, 1000
+DIFFWAVE_STEPS = 6
+Job = tuple[Callable[[Audio, int], object], Sequence[Audio]]
+
+
+def load_clips(folder: Path) -> list[Audio]:
+    whole = (read_audio(path) for path in find_audio([folder]))
+    waves = [resample(to_mono(audio), audio.rate, RATE) for audio in whole if audio.duration_s >= CLIP_S]
+    return [Audio(wave[: CLIP_S * RATE], RATE) for wave in waves[:CLIPS]]
+
+
+def diffwave_job() -> Callable[[Audio, int], object]:
+    """The six passes of the network alone, with random weights. It gets one second, which fits the cache best."""
+    network = DiffWave(params).eval()
+
+    @torch.inference_mode()
+    def run(clip: Audio, _: int) -> None:
+        frames = clip.length // params.hop_samples
+        wave, mel = torch.randn(1, frames * params.hop_samples), torch.rand(1, params.n_mels, frames)
+        for step in range(DIFFWAVE_STEPS):
+            network(wave, torch.tensor([step]), mel)
+
+    return run
+
+
+def times_real_time(jobs: dict[str, Job]) -> dict[str, float]:
+    speeds: dict[str, list[float]] = {name: [] for name in jobs}
+    for round_ in range(ROUNDS + 1):
+        for name, (run, clips) in jobs.items():
+            start = time.perf_counter()
+            for clip in clips:
+                run(clip, round_)
+            speeds[name].append(sum(clip.duration_s for clip in clips) / (time.perf_counter() - start))
+    return {name: statistics.median(rounds[1:]) for name, rounds in speeds.items()}
+
+
+def main() -> None:
+    clips = load_clips(Path(sys.argv[1]))
+    watermarker = perth.PerthImplicitWatermarker(device="cpu")
+    with tempfile.TemporaryDirectory() as folder, Studio.open(folder, device="cpu") as studio:
+        studio.ensure_workspace().users.add(f"user-{number}" for number in range(USERS))
+        ours = [studio.synthesize(clip, user="user-999").audio for clip in clips]
+        theirs = [Audio(watermarker.apply_watermark(clip.samples[0], sample_rate=RATE), RATE) for clip in clips]
+        speed = times_real_time(
+            {
+                "synth": (lambda clip, n: studio.synthesize(clip, user=f"user-{n}"), clips),
+                "DiffWave": (diffwave_job(), [Audio(clips[0].samples[:, :RATE], RATE)]),
+                "mark": (lambda clip, n: studio.mark(clip, user=f"user-{n}"), clips),
+                "Perth embed": (lambda clip, _: watermarker.apply_watermark(clip.samples[0], sample_rate=RATE), clips),
+                "verify marked": (lambda clip, _: studio.verify(clip), ours),
+                "verify unmarked": (lambda clip, _: studio.verify(clip), clips),
+                "Perth detect": (lambda clip, _: watermarker.get_watermark(clip.samples[0], sample_rate=RATE), theirs),
+            }
+        )
+    print(f"{len(clips)} clips, {torch.get_num_threads()} threads")
+    peers = {
+        "synth": "DiffWave",
+        "mark": "Perth embed",
+        "verify marked": "Perth detect",
+        "verify unmarked": "Perth detect",
+    }
+    for job, peer in peers.items():
+        print(
+            f"{job:16}{speed[job]:7.1f}x real time   {peer:13}{speed[peer]:7.2f}x   ratio {speed[job] / speed[peer]:.1f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
