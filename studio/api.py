@@ -40,7 +40,7 @@ class Studio:
     """
 
     def __init__(self, path: Path, device: str | None) -> None:
-        self.path, self._device = path, device
+        self.path, self.device = path, device
         self._workspace: Workspace | None = None
         self._shelf: Shelf | None = None
         self._workspace_lock, self._shelf_lock = threading.Lock(), threading.Lock()
@@ -202,13 +202,13 @@ class Studio:
         from studio.training.run_folder import RunFolder
         from studio.training.supervisor import supervise
 
-        return supervise(RunFolder(Path(out), on_event), run, self._device, resume=resume)
+        return supervise(RunFolder(Path(out), on_event), run, self.device, resume=resume)
 
     def resume_training(self, out: str | Path, *, on_event: Callable[[Event], object] | None = None) -> Path:
         from studio.training.run_folder import RunFolder
         from studio.training.supervisor import supervise
 
-        return supervise(RunFolder(Path(out), on_event), None, self._device, resume=True)
+        return supervise(RunFolder(Path(out), on_event), None, self.device, resume=True)
 
     def bench(
         self,
@@ -242,5 +242,5 @@ class Studio:
         from studio.models.shelf import Shelf
 
         with self._shelf_lock:
-            self._shelf = self._shelf or Shelf(self._device)
+            self._shelf = self._shelf or Shelf(self.device)
             return self._shelf

@@ -27,6 +27,8 @@ class Context(QObject):
     sound_checked = Signal(object)
     """With the reason why nothing can be played, or None."""
     cards_listed = Signal()
+    """At the start, and whenever the models have changed."""
+    model_chosen = Signal(str)
     warmed_up = Signal()
     files_to_verify = Signal(list)
     workspace_wanted = Signal(Path)
@@ -42,6 +44,8 @@ class Context(QObject):
         self._scratch = tempfile.TemporaryDirectory(prefix="trinimark-")
         self._loaded = threading.Event()
         self._start_up = self.queue(self.failed.emit, needs_model=False)
+        self._listing = self.queue(self.failed.emit, needs_model=False)
+        self._model_problems: list[str] = []
 
     def queue(self, failed: Callable[[str], object], *, needs_model: bool = True) -> JobQueue:
         """A queue that `needs_model` waits for the warm-up, so that two threads never import torch at once."""
@@ -65,9 +69,35 @@ class Context(QObject):
         return SAMPLE_USER
 
     def warm_up(self) -> None:
-        self._start_up.submit(lambda _: self.studio.models(), self._show_cards, cancellable=False)
+        self.list_models()
         self._start_up.submit(_sound_problem, self.sound_checked.emit, cancellable=False)
         self._start_up.submit(self._load_model, self._show_device, "Loading the model", cancellable=False)
+
+    def list_models(self, then: Callable[[], object] = lambda: None) -> None:
+        """Look again, since a run or an import may have installed one."""
+
+        def show(cards: list[Card]) -> None:
+            if cards != self.cards:
+                self.cards = cards
+                self.cards_listed.emit()
+            if problems and problems != self._model_problems:
+                self.failed.emit(" ".join(problems))
+            self._model_problems = problems
+            then()
+
+        problems: list[str] = []
+        self._listing.submit(lambda _: self.studio.models(problems.append), show, cancellable=False)
+
+    def choose_model(self, name: str) -> None:
+        """In every model picker."""
+
+        def choose() -> None:
+            if any(card.name == name for card in self.cards):
+                self.model_chosen.emit(name)
+            else:
+                self.failed.emit(f"The model {name} is no longer installed.")
+
+        self.list_models(choose)
 
     def close(self) -> None:
         """Cancel what can be cancelled, and wait for the rest, so that nothing is left half saved."""
@@ -87,10 +117,6 @@ class Context(QObject):
             return self.studio.warm_up()
         finally:
             self._loaded.set()
-
-    def _show_cards(self, cards: list[Card]) -> None:
-        self.cards = cards
-        self.cards_listed.emit()
 
     def _show_device(self, device: str) -> None:
         self.device = device

@@ -14,9 +14,11 @@ from studio.gui.context import Context
 from studio.gui.dialogs import confirm
 from studio.gui.menus import Menus
 from studio.gui.status import StatusBar
+from studio.gui.tabs.benchmark.tab import BenchmarkTab
 from studio.gui.tabs.compare.tab import CompareTab
 from studio.gui.tabs.page import Page
 from studio.gui.tabs.studio.tab import StudioTab
+from studio.gui.tabs.train.tab import TrainTab
 from studio.gui.tabs.users.tab import UsersTab
 from studio.gui.tabs.verify.tab import VerifyTab
 from studio.gui.widgets.focus import tidy
@@ -56,7 +58,9 @@ class MainWindow(QMainWindow):
         self.studio = StudioTab(self.context)
         self.compare = CompareTab(self.context)
         self.users = UsersTab(self.context)
-        self.pages: list[Page] = [self.verify, self.studio, self.compare, self.users]
+        self.benchmark = BenchmarkTab(self.context)
+        self.train = TrainTab(self.context)
+        self.pages: list[Page] = [self.verify, self.studio, self.compare, self.users, self.train, self.benchmark]
         for page in self.pages:
             self.tabs.addTab(page, page.title)
             if page.title == self._settings.value("tab"):
@@ -71,6 +75,7 @@ class MainWindow(QMainWindow):
         self.context.failed.connect(self.show_error)
         self.context.files_to_verify.connect(self.verify_files)
         self.context.workspace_wanted.connect(self.open_workspace)
+        self.context.model_chosen.connect(self._show_studio)
         self.context.warmed_up.connect(self.warmed_up)
         self.context.jobs_changed.connect(self._menus.refresh)
         self.tabs.currentChanged.connect(self._tab_changed)
@@ -164,7 +169,12 @@ class MainWindow(QMainWindow):
             widget.ensurePolished()
 
     @Slot()
+    def _show_studio(self) -> None:
+        self.tabs.setCurrentWidget(self.studio)
+
+    @Slot()
     def _tab_changed(self) -> None:
+        self.context.list_models()
         self._settings.setValue("tab", self.page.title)
         if isinstance(self.focusWidget(), QAbstractButton):
             # Qt has handed the focus to the tab's first control, where Space would press it instead of playing.

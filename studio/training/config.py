@@ -15,7 +15,7 @@ TRAINING_BPS = (100, 200, 500)
 class Settings(BaseModel):
     """The defaults are the `standard` preset."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     seed: int = Field(default=0, ge=0)
     magnitude_steps: PositiveInt = 16000

@@ -22,7 +22,7 @@ def sentence(event: Event) -> str:
     if kind == "step":
         return f"{event['phase']} {event['step']:,}/{event['steps']:,}: {_figures(event)}"
     if kind == "probe":
-        return f"Sample at {event['phase']} {event['step']:,}: {_figures(event) or 'saved'}"
+        return f"Sample, {event['phase']} {event['step']:,}: {_figures(event) or 'saved'}"
     if kind == "done":
         return f"Finished. The model is installed as {event['name']}."
     return event["message"]

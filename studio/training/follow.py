@@ -1,6 +1,7 @@
 """Following a run from outside, through its folder alone. Imports no torch."""
 
 import json
+import math
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -31,6 +32,7 @@ class RunState:
     path: Path
     status: Status = Status.INTERRUPTED
     config: RunConfig | None = None
+    began_at: float = math.inf
     phases: dict[str, int] = field(default_factory=dict)
     """The steps of each, in their order."""
     phase: str = ""
@@ -49,6 +51,11 @@ class RunState:
     @property
     def active(self) -> bool:
         return self.status in (Status.STARTING, Status.RUNNING, Status.STOPPING)
+
+    @property
+    def share(self) -> float:
+        """Of the run that is done, with each phase counting the same."""
+        return self.position(self.phase, self.step) / max(1, len(self.phases))
 
     def position(self, phase: str, step: int) -> float:
         """In phases from the start: 1.5 is halfway through the second."""
@@ -107,9 +114,12 @@ class Follower:
 
     def _take(self, event: Event) -> None:
         kind, state = event["event"], self._state
-        self._log.append((float(event["time"]), sentence(event)))
+        # The curves show the steps, which here would bury the warnings.
+        if kind != "step" or event["step"] == event["steps"]:
+            self._log.append((float(event["time"]), sentence(event)))
         if kind == "started":
-            state = replace(state, status=Status.STARTING, message="", left_s=None)
+            began_at = min(state.began_at, event["time"])
+            state = replace(state, status=Status.STARTING, began_at=began_at, message="", left_s=None)
         elif kind == "plan":
             state = replace(
                 state, status=Status.RUNNING, phases=event["phases"], phase=event["phase"], step=event["step"]

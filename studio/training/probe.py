@@ -19,7 +19,7 @@ from studio.models.model import Model
 from studio.progress import no_progress
 from studio.training.run_folder import PROBE_PREFIX, RunFolder
 
-_CLIP_S = 3
+_CLIP_S = 3.2
 _KEY = b"probe"
 _LEAST_PAUSE_S = 15.0
 _MOST_SHARE_OF_TIME = 0.04
@@ -32,7 +32,7 @@ class Probe:
         self._run, self._save, self._device = run, save, device
         self._bits = np.random.default_rng(0).random(bps) < 0.5
         clip = read_audio(next(iter(sample_clips().values())))
-        self._natural = Audio(clip.samples[:, : _CLIP_S * clip.rate], clip.rate)
+        self._natural = Audio(clip.samples[:, : round(_CLIP_S * clip.rate)], clip.rate)
         self._due_at = time.monotonic() + _LEAST_PAUSE_S / 3
 
     def __call__(self, phase: str, step: int, marked: bool, is_last: bool) -> None:

@@ -31,6 +31,7 @@ class RunFolder:
         self.path, self._on_event = path, on_event
         self.in_team = os.environ.get("WORLD_SIZE", "1") != "1"
         self.is_writer = not self.in_team or os.environ.get("RANK", "0") == "0"
+        self.config_file = path / "config.json"
         self.checkpoint = path / "checkpoint.safetensors"
         self.events = path / "events.jsonl"
         self.model = path / "model"
@@ -39,18 +40,17 @@ class RunFolder:
         self.output = path / "output.log"
         """What the command printed, if the window started it."""
         self.signalled = False
-        self._config = path / "config.json"
         self._lock = path / ".lock-train"
         self._reserve = path / ".reserve"
         self._stop = path / ".stop"
 
     @property
     def exists(self) -> bool:
-        return self._config.exists()
+        return self.config_file.exists()
 
     def config(self) -> RunConfig:
         try:
-            return RunConfig.model_validate_json(self._config.read_bytes())
+            return RunConfig.model_validate_json(self.config_file.read_bytes())
         except (OSError, ValidationError, UsageError) as error:
             raise TrainingError(f"{self.path} holds no run that can be resumed.") from error
 
@@ -83,14 +83,14 @@ class RunFolder:
             raise TrainingError(
                 f"{self.path} already holds a run. Continue it with --resume, or choose another folder."
             )
-        if any(file.exists() for file in (self._config, self.events, self.natural, self.sample)):
+        if any(file.exists() for file in (self.config_file, self.events, self.natural, self.sample)):
             try:
                 self.config()
             except TrainingError as error:
                 raise TrainingError(f"A run would replace files in {self.path}. Choose an empty folder.") from error
         for file in (self.events, self.sample):
             file.unlink(missing_ok=True)
-        with whole_file(self._config, overwrite=True) as draft:
+        with whole_file(self.config_file, overwrite=True) as draft:
             draft.write_text(config.model_dump_json(indent=2), encoding="utf-8")
 
     def prepare(self) -> None:

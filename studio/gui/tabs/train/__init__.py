@@ -1,0 +1,1 @@
+"""The Train tab: start runs, and follow them through their folders."""

@@ -1,0 +1,124 @@
+"""The row of settings that becomes a `trinimark train` command."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QComboBox
+
+from studio.errors import UsageError
+from studio.gui.dialogs import ALL_FILES
+from studio.gui.tabs.page import Page
+from studio.gui.widgets.basics import Button, Panel, captioned, choice, describe, line_edit, row
+from studio.gui.wording import BPS_TIP
+from studio.schemes.table import SCHEMES
+from studio.training.config import PRESETS
+
+STAGES = {"all": "All stages", "vocoder": "Vocoder", "stage1": "Stage I", "stage2": "Stage II"}
+STAGE_TIP = (
+    "The vocoder learns to speak. Stage I trains the encoder and the decoder. Stage II tunes the vocoder to carry the "
+    "mark, and needs a model to start from."
+)
+SETTINGS_TIP = "Choose a TOML file of settings that replace the preset's"
+
+
+class RunForm(Panel):
+    def __init__(self, page: Page, start: Callable[[], object]) -> None:
+        super().__init__()
+        self._page = page
+        self.corpus = line_edit("Corpus", "A folder of speech", "Audio files in any layout; best, a folder a speaker")
+        self.corpus.setText(str(page.context.settings.value("train/corpus", "")))
+        self.corpus.setMinimumWidth(130)
+        self.scheme = choice("Scheme", ((name, name) for name in SCHEMES))
+        self.vocoder = choice("Vocoder", explanation="The network that turns a mel into speech")
+        self.stage = choice("Stage", explanation=STAGE_TIP)
+        presets = ((name, name) for name in PRESETS)
+        self.preset = choice("Preset", presets, "How long and how large. “tiny” only shows that training works.")
+        self.settings_file: Path | None = None
+        self.settings_button = Button("Settings file", self._ask_for_settings, icon="file", role="flat")
+        self.settings_button.setCheckable(True)
+        self.start_from = choice("Start from", explanation="The model whose weights the run begins with")
+        self.rate = choice("Rate", explanation=f"This scheme needs a model for each rate. {BPS_TIP}")
+        self.name = line_edit("Name", "automatic", "What the run and its model will be called")
+        self.start_button = Button("Start", start, role="primary", explanation="Train in a process of its own")
+        for field, width in ((self.vocoder, 130), (self.start_from, 160), (self.rate, 88), (self.name, 140)):
+            field.setFixedWidth(width)
+        self._rate_field = Panel(captioned("Rate", self.rate), "")
+        browse = Button("Choose the corpus", page.browse, icon="folder", role="flat")
+        layout = row(
+            (captioned("Corpus", row(self.corpus, browse, gap=2)), 1),
+            captioned("Scheme", self.scheme),
+            captioned("Vocoder", self.vocoder),
+            self._rate_field,
+            captioned("Stage", self.stage),
+            captioned("Preset", row(self.preset, self.settings_button, gap=2)),
+            captioned("Start from", self.start_from),
+            captioned("Name", self.name),
+            captioned("", self.start_button),
+        )
+        layout.setContentsMargins(10, 5, 10, 8)
+        self.setLayout(layout)
+
+        self.scheme.currentIndexChanged.connect(self._follow_scheme)
+        self.vocoder.currentIndexChanged.connect(self._list_models)
+        page.context.cards_listed.connect(self._list_models)
+        self._follow_scheme()
+        self._use_settings(None)
+
+    @property
+    def usual_name(self) -> str:
+        return f"{self.scheme.currentData()}-{self.vocoder.currentData()}"
+
+    def arguments(self) -> list[str]:
+        corpus, parent = self.corpus.text().strip(), self.start_from.currentData()
+        if not corpus:
+            raise UsageError("Choose a folder of speech under Corpus first, or drop one here.")
+        if self.stage.currentData() == "stage2" and not parent:
+            raise UsageError("Stage II tunes a trained model. Choose one under Start from.")
+        options = {
+            "data": Path(corpus).expanduser(),
+            "scheme": self.scheme.currentData(),
+            "vocoder": self.vocoder.currentData(),
+            "bps": self.rate.currentData(),
+            "preset": self.preset.currentData(),
+            "config": self.settings_file,
+            "from": parent,
+        }
+        return [self.stage.currentData(), *(f"--{name}={value}" for name, value in options.items() if value)]
+
+    def _ask_for_settings(self) -> None:
+        """A second click forgets the file."""
+        had_one = self.settings_file is not None
+        self._use_settings(None)
+        if not had_one:
+            self._page.chooser.file("Training settings", ["TOML (*.toml)", ALL_FILES], self._use_settings)
+
+    def _use_settings(self, path: Path | None) -> None:
+        self.settings_file = path
+        self.settings_button.setChecked(path is not None)
+        describe(self.settings_button, "Settings file", f"Using {path}. Click to drop it." if path else SETTINGS_TIP)
+
+    @Slot()
+    def _follow_scheme(self) -> None:
+        scheme = SCHEMES[self.scheme.currentData()]
+        describe(self.scheme, "Scheme", scheme.description)
+        _refill(self.vocoder, ((name, name) for name in scheme.vocoders))
+        stages = ("all", *scheme.stages) if len(scheme.stages) > 1 else scheme.stages
+        _refill(self.stage, ((STAGES.get(stage, stage), stage) for stage in stages))
+        _refill(self.rate, ((f"{bps} bps", bps) for bps in scheme.bps if scheme.from_paper))
+        self._rate_field.setVisible(self.rate.count() > 0)
+        self._list_models()
+
+    @Slot()
+    def _list_models(self) -> None:
+        names = [card.name for card in self._page.context.cards if card.vocoder == self.vocoder.currentData()]
+        _refill(self.start_from, [("Untrained weights", None), *((name, name) for name in names)])
+
+
+def _refill(box: QComboBox, options: Iterable[tuple[str, object]]) -> None:
+    """The choice is kept if it is still offered."""
+    chosen = box.currentData()
+    box.clear()
+    for text, value in options:
+        box.addItem(text, value)
+    box.setCurrentIndex(max(0, box.findData(chosen)))
