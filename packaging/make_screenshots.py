@@ -24,11 +24,12 @@ from studio.audio.sound import Audio
 from studio.audio.write import write_audio
 from studio.gui.app import open_window
 from studio.gui.window import MainWindow
+from studio.paths import shipped
 from tests.audio.fake_device import FakeSoundDevice
-from tests.gui.driving import click, click_row, drop, pause, settle, wait_until
+from tests.gui.driving import choose_path, click, click_row, drop, pause, settle, wait_until
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-IN_THE_DOCS = {("studio", "dark"), ("verify", "light"), ("compare", "light")}
+IN_THE_DOCS = {("studio", "dark"), ("verify", "light"), ("compare", "light"), ("train", "dark")}
 
 
 def fill_verify(window: MainWindow, folder: Path) -> None:
@@ -78,6 +79,24 @@ def fill_compare(window: MainWindow) -> None:
     window.compare.deck.hear(3)
 
 
+def fill_benchmark(window: MainWindow) -> None:
+    window.benchmark.run()
+    settle(window)
+
+
+def fill_train(window: MainWindow, folder: Path) -> None:
+    """A short run on the sample clips."""
+    tab, settings = window.train, folder / "short.toml"
+    settings.write_text("magnitude_steps = 100\ndenoiser_steps = 40\nstage1_steps = 60\nstage2_steps = 30")
+    window.tabs.setCurrentWidget(tab)
+    tab.form.corpus.setText(os.path.relpath(shipped("resources") / "samples"))
+    tab.form.preset.setCurrentText("tiny")
+    click(tab.form.settings_button)
+    choose_path(window, settings)
+    click(tab.form.start_button)
+    wait_until(lambda: tab.detail.state and not tab.detail.state.active, 900)
+
+
 def shoot(window: MainWindow, state: str, review: Path | None) -> None:
     for theme in ("light", "dark"):
         window.set_theme(theme)
@@ -104,6 +123,7 @@ def main() -> None:
     QApplication([])
     with tempfile.TemporaryDirectory(prefix="demo-") as name:
         folder = Path(name)
+        os.environ["TRINIMARK_HOME"] = str(folder / "home")
         window = open_window(QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat), folder / "workspace")
         window.resize(1280, 720)
         wait_until(lambda: window.context.device)
@@ -114,6 +134,8 @@ def main() -> None:
         fill_verify(window, folder / "evidence")
         fill_studio(window)
         fill_compare(window)
+        fill_train(window, folder)
+        fill_benchmark(window)
         shoot(window, "filled", review)
         window.close()
 

@@ -23,7 +23,7 @@ KEYS = f"""Space plays and pauses, and L loops.
 1 to 4 switch the lane that is heard.
 Home and End jump, and Esc clears the selection.
 Ctrl+Z undoes a change in the attack rack.
-Ctrl+1 to Ctrl+4 switch tabs.
+Ctrl+1 to Ctrl+6 switch tabs.
 
 In a lane: {GESTURES} Double-click a labelled span to select it. The arrow keys move the playhead, and with Shift \
 they select."""

@@ -33,6 +33,8 @@ def write_benchmark(result: Benchmark, folder: Path, overwrite: bool = False) ->
         with whole_file(file, overwrite=overwrite) as draft:
             draft.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
     figure = plot(result, WHOLE_CORPUS)
+    title = f"{SUITES[result.suite].title}: {result.model}, trials: {result.trials}"
+    figure.suptitle(title, x=0.01, ha="left", size=10, parse_math=False)
     for file in pictures:
         with whole_file(file, overwrite=overwrite) as draft:
             figure.savefig(draft, format=file.suffix[1:], dpi=150)
@@ -54,21 +56,17 @@ def method(result: Benchmark) -> str:
     return " ".join(sentences)
 
 
-def trials(row: Row) -> int:
-    return max(figure.trials for figure in row.figures.values())
-
-
 def grid(result: Benchmark, corpus: str, *, brief: bool = False) -> list[list[str]]:
-    """Headings and rows of text. A `brief` one gives the interval and the paper's figure for plotted measures only."""
+    """Headings and rows of text. A `brief` one gives intervals and the papers' figures for the main measures only."""
     suite, rows = SUITES[result.suite], result.rows_of(corpus)
-    columns = [["Condition", *(row.condition.title for row in rows)], ["Trials", *(str(trials(row)) for row in rows)]]
+    columns = [["Condition", *(row.condition.title for row in rows)], ["Trials", *(str(row.trials) for row in rows)]]
     for name in suite.measures:
-        measure, in_full = MEASURES[name], name in suite.plotted or not brief
-        columns.append([measure.label, *(_cell(row, name, in_full) for row in rows)])
-        if in_full and any(name in row.paper for row in rows):
+        measure = MEASURES[name]
+        columns.append([measure.label, *(_cell(row, name, name in suite.plotted or not brief) for row in rows)])
+        if (suite.features(name) or not brief) and any(name in row.paper for row in rows):
             columns.append(["Paper", *(measure.number(row.paper.get(name)) for row in rows)])
     if any(row.published for row in rows):
-        columns.append(["The paper's system", *(row.published[0].source if row.published else "" for row in rows)])
+        columns.append(["The paper's system", *(row.source for row in rows)])
     return [list(cells) for cells in zip(*columns, strict=True)]
 
 
@@ -84,7 +82,7 @@ def _records(result: Benchmark) -> Iterator[tuple[object, ...]]:
     for row in result.rows:
         for name, figure in row.figures.items():
             ours = (figure.value, figure.low, figure.high, figure.trials, figure.files, figure.count)
-            theirs = (row.paper[name], row.published[0].source) if name in row.paper else (None, None)
+            theirs = (row.paper[name], row.source) if name in row.paper else (None, None)
             yield row.corpus, row.condition.title, name, *ours, *theirs
 
 

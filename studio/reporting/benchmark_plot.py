@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from studio.evaluation.bench.measures import MEASURES
 from studio.evaluation.bench.results import Benchmark, Row
@@ -33,9 +36,9 @@ def plot(result: Benchmark, corpus: str, inks: Inks = _ON_WHITE, size_in: tuple[
     swept = bool(curves[0])
     size_in = size_in or ((3.2 * len(panels), 3.2) if swept else (8, 1.5 + 0.24 * len(rows)))
     figure = Figure(size_in, facecolor=inks.ground, layout="constrained")
-    tall = swept and size_in[0] < 2.4 * len(panels)
-    shape = (len(panels), 1) if tall else (1, len(panels))
-    grid = figure.subplots(*shape, squeeze=False, sharey=not swept or len(curves) > 1)
+    narrow = size_in[0] < 3 * len(panels)
+    columns = (2 if len(panels) == 4 else 1) if narrow else len(panels)
+    grid = figure.subplots(len(panels) // columns, columns, squeeze=False, sharey=not swept or len(curves) > 1)
     for axes, (name, curve) in zip(grid.flat, panels, strict=True):
         members = [row for row in rows if row.condition.curve == curve]
         _draw(axes, members, name, inks, swept)
@@ -48,6 +51,14 @@ def plot(result: Benchmark, corpus: str, inks: Inks = _ON_WHITE, size_in: tuple[
         keys.values(), keys, loc="outside upper right", ncols=2, frameon=False, fontsize=_POINTS, labelcolor=inks.text
     )
     return figure
+
+
+def pixels(figure: Figure, dpi: float) -> NDArray[np.uint8]:
+    """(height, width, 4): red, green, blue and alpha."""
+    figure.set_dpi(dpi)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())
 
 
 def _draw(axes: Axes, rows: Sequence[Row], name: str, inks: Inks, swept: bool) -> None:
@@ -75,6 +86,7 @@ def _draw(axes: Axes, rows: Sequence[Row], name: str, inks: Inks, swept: bool) -
         axes.minorticks_off()
     else:
         axes.set_yticks(places, [row.condition.title for row in rows])
+        axes.locator_params(axis="x", nbins=6)
         axes.set_ylim(places[-1] - 0.6, 0.6)
     axes.set_facecolor(inks.ground)
     axes.grid(color=inks.grid)

@@ -51,6 +51,6 @@ MEASURES = {
     "no_mark": _verdict("No mark", "no_mark"),
     "unusable": _verdict("Unusable", "unusable"),
     "innocent": Measure("Innocent named", "The share of files in which any span names a user who never had it.", 4),
-    "any_mark": Measure("Not no_mark", "The number of unmarked files with any verdict but no_mark.", tally=True),
+    "any_mark": Measure("Mark found", "The number of unmarked files with any verdict but no_mark.", tally=True),
     "speed": Measure("× real time", "Seconds of speech handled in one second.", 1, (0, inf)),
 }

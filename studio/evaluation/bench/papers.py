@@ -28,7 +28,8 @@ def published(condition: str, path: str, card: Card, measures: Sequence[str]) ->
         system = entry.system.lower()
         own = system.startswith(card.scheme)
         papers_own = entry.system.startswith(entry.paper)
-        return own, card.vocoder in system, papers_own, entry.paper == "TriniMark", entry.values.get(measures[0], 0)
+        same_vocoder = card.vocoder.partition("-")[0] in system
+        return own, own and same_vocoder, papers_own, entry.paper == "TriniMark", entry.values.get(measures[0], 0)
 
     return tuple(sorted(systems.values(), key=rank, reverse=True))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 WHOLE_CORPUS = "(all)"
+MOST_TRIALS = 100_000
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,14 @@ class Row:
     figures: Mapping[str, Estimate]
     published: tuple[Published, ...] = ()
     """The one to compare with comes first."""
+
+    @property
+    def trials(self) -> int:
+        return max(figure.trials for figure in self.figures.values())
+
+    @property
+    def source(self) -> str:
+        return self.published[0].source if self.published else ""
 
     @property
     def paper(self) -> Mapping[str, float]:

@@ -21,14 +21,22 @@ from studio.evaluation.bench.estimates import estimate
 from studio.evaluation.bench.measures import MEASURES
 from studio.evaluation.bench.papers import published
 from studio.evaluation.bench.reading import Chains
-from studio.evaluation.bench.results import WHOLE_CORPUS, Benchmark, Condition, Estimate, Request, Row, Values
+from studio.evaluation.bench.results import (
+    MOST_TRIALS,
+    WHOLE_CORPUS,
+    Benchmark,
+    Condition,
+    Estimate,
+    Request,
+    Row,
+    Values,
+)
 from studio.evaluation.bench.suites import SUITES, Suite
 from studio.evaluation.bench.trial import Trial
 from studio.models.model import Model
 from studio.progress import Progress
 from studio.workspace.database import now
 
-MOST_TRIALS = 100_000
 _PAPERS_BPS = 100
 
 

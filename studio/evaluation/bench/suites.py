@@ -33,12 +33,16 @@ class Suite:
     def one_rate(self) -> bool:
         return self.rates == slice(1)
 
+    def features(self, measure: str) -> bool:
+        """Whether even a brief table sets the paper's figure beside ours. No ACC is shown without its quality."""
+        return measure in self.plotted or measure in ("acc", "pesq")
+
     def applies(self, attack: str) -> bool:
         return any(attack in chain for chain in self.chains.values())
 
 
 _OFFSET = "The papers read whole 1 s clips from their first sample, on their own test sets."
-_METERS = "They do not say how they compute SSIM and MCD, so those two do not compare across systems."
+_METERS = "Their settings for SSIM and MCD are unknown, so those two do not compare across systems."
 _AFTER_ATTACK = ("acc", "pesq", "pesq_attacked", "stoi_attacked")
 
 SUITES = {
@@ -61,7 +65,8 @@ SUITES = {
         trials=50,
         clip_s=10,
         rates=slice(None),
-        remark=f"{_OFFSET} Their quality here is against plain synthesis, and ours against the natural clip. {_METERS}",
+        remark=f"{_OFFSET} Their quality here is against plain synthesis, and ours against the natural clip. "
+        f"In noise at 100 bps, TriniMark's best is PriorGrad's ACC of 0.9585, at PESQ 2.19. {_METERS}",
     ),
     "attacks": Suite(
         "Attacks",

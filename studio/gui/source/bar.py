@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QComboBox, QCompleter
 
 from studio.gui.dialogs import Form
 from studio.gui.jobs import Job
+from studio.gui.source.model_picker import ModelPicker
 from studio.gui.source.picker import SourcePicker
 from studio.gui.source.request import Request
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import Button, Panel, captioned, choice, line_edit, row, tip
+from studio.gui.widgets.basics import Button, Panel, captioned, choice, line_edit, row
 from studio.gui.wording import BPS_TIP
 from studio.models.card import Card
 from studio.tracing.note import note_capacity_bytes
@@ -39,8 +40,7 @@ class RequestBar(Panel):
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)
         self.add_user_button = Button("Add a user", self.ask_for_user, icon="add", role="flat")
-        self.model = choice("Model", explanation="The watermark and its vocoder: ours, or one rebuilt from a paper")
-        self.model.setFixedWidth(190)
+        self.model = ModelPicker(self._context)
         self.rates = [choice(caption, explanation=BPS_TIP) for caption in rates_bps]
         for rate in self.rates:
             rate.setFixedWidth(96)
@@ -62,13 +62,12 @@ class RequestBar(Panel):
             rate.currentIndexChanged.connect(self._settings_changed)
         for signal in (self.picker.changed, self.user.currentTextChanged, self.note.textChanged):
             signal.connect(self._settings_changed)
-        self._context.cards_listed.connect(self._list_models)
         self._context.cards_listed.connect(self._list_users)
         self._context.workspace_changed.connect(self._list_users)
 
     @property
     def card(self) -> Card | None:
-        return self._context.cards[self.model.currentIndex()] if self.model.count() else None
+        return self.model.card
 
     @property
     def rates_bps(self) -> tuple[int, ...]:
@@ -157,14 +156,6 @@ class RequestBar(Panel):
                 field.setPlaceholderText("Choose a user" if ids else "Add one with +")
 
         self._listing.submit(work, show)
-
-    @Slot()
-    def _list_models(self) -> None:
-        for index, card in enumerate(self._context.cards):
-            self.model.addItem(f"{card.name} ({'from the papers' if card.from_paper else 'ours'})")
-            self.model.setItemData(index, tip(card.description), Qt.ItemDataRole.ToolTipRole)
-            if card.default:
-                self.model.setCurrentIndex(index)
 
     @Slot()
     def _list_rates(self) -> None:

@@ -1,0 +1,42 @@
+"""The list of models."""
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QComboBox
+
+from studio.gui.context import Context
+from studio.gui.widgets.basics import describe, tip
+from studio.models.card import Card
+
+
+class ModelPicker(QComboBox):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._cards: list[Card] = []
+        describe(self, "Model", "The watermark and its vocoder: ours, or one rebuilt from a paper")
+        self.setFixedWidth(190)
+        context.cards_listed.connect(self._list_models)
+        context.model_chosen.connect(self._choose)
+
+    @property
+    def card(self) -> Card | None:
+        return self._cards[self.currentIndex()] if self.count() else None
+
+    @Slot()
+    def _list_models(self) -> None:
+        """The choice is kept if that model is still there."""
+        chosen = self.card.name if self.card else None
+        self._cards = list(self._context.cards)
+        self.blockSignals(True)
+        self.clear()
+        for index, card in enumerate(self._cards):
+            self.addItem(f"{card.name} ({'from the papers' if card.from_paper else 'ours'})")
+            self.setItemData(index, tip(card.description), Qt.ItemDataRole.ToolTipRole)
+        ranks = [(card.name == chosen, card.default) for card in self._cards]
+        self.setCurrentIndex(max(range(len(ranks)), key=ranks.__getitem__, default=-1))
+        self.blockSignals(False)
+        self.currentIndexChanged.emit(self.currentIndex())
+
+    @Slot(str)
+    def _choose(self, name: str) -> None:
+        self.setCurrentIndex([card.name for card in self._cards].index(name))
