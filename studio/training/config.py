@@ -25,7 +25,7 @@ TRAINING_BPS = (100, 200, 500)
 class Settings(BaseModel):
     """The defaults are the `standard` preset."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     seed: int = Field(default=0, ge=0)
     magnitude_steps: PositiveInt = 16000
@@ -40,6 +40,8 @@ class Settings(BaseModel):
     stage2_speech_weight: PositiveFloat = 2.5
     bfloat16: bool = False
     """Trains the magnitude network in mixed precision: faster on a GPU or a CPU with bfloat16, slower elsewhere."""
+    gpu_bfloat16: bool = True
+    """Turns `bfloat16` on wherever the run finds a CUDA GPU that has it."""
 
 
 class PaperSettings(Settings):

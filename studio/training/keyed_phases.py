@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from studio.schemes.keyed.carriers import CODE_BITS, PERIOD, Carriers
 from studio.schemes.keyed.networks import Decoder, Generator
@@ -14,7 +14,6 @@ from studio.training.corpus import Corpus
 from studio.training.loop import Losses, Phase
 from studio.training.losses import SpeechLoss
 from studio.training.noise_layer import distort
-from studio.training.vocoder_phases import vocoder_phases
 from studio.vocoders.spectra import HOP
 from studio.vocoders.table import VOCODERS
 
@@ -29,11 +28,11 @@ class KeyedPhases:
         self._corpus, self._config, self._settings = corpus, config, config.settings
         self._device = next(decoder.parameters()).device
         self._speech_loss = SpeechLoss().to(self._device)
+        self.state = nn.Module()
 
     def of(self, stage: str) -> list[Phase]:
         settings, vocoder = self._settings, self._vocoder
         return {
-            "vocoder": vocoder_phases(vocoder, self._corpus, self._config),
             "stage1": [Phase("stage1", settings.stage1_steps, 6e-3, [self._encoder, self._decoder], self._stage1)],
             "stage2": [
                 Phase("stage2", settings.stage2_steps, 5e-3, [vocoder.denoisers, self._synthesizer.gain], self._stage2)
