@@ -49,7 +49,7 @@ class Model:
     def check_bps(self, bps: int) -> None:
         if not self.card.bps:
             raise UsageError(
-                f"{self.card.name} is a bare vocoder and carries no mark. Use it for plain speech, or train a scheme on it."
+                f"{self.card.name} is a bare vocoder, with no mark. Use it for plain speech, or train a scheme on it."
             )
         if bps not in self.card.bps:
             rates = ", ".join(map(str, self.card.bps))

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from studio.vocoders.mel import Mel
-from studio.vocoders.spectra import power, stft
+from studio.vocoders.spectra import magnitude, power, stft
 from studio.vocoders.table import MelFormat
 
 
@@ -44,6 +44,9 @@ class PaperLoss(nn.Module):
         self.bands = Mel(MelFormat())
 
     def forward(self, made: Tensor, wanted: Tensor, mel_weight: float, magnitude_weight: float) -> Tensor:
-        cells = [power(stft(wave)).sqrt() for wave in (made, wanted)]
-        mel_error = F.l1_loss(*((values @ self.bands.filters + self.FLOOR).log() for values in cells))
-        return mel_weight * mel_error + magnitude_weight * F.l1_loss(*((values + self.FLOOR).log() for values in cells))
+        cells = magnitude(stft(made)), magnitude(stft(wanted))
+        mel_error = self._distance(cells[0] @ self.bands.filters, cells[1] @ self.bands.filters)
+        return mel_weight * mel_error + magnitude_weight * self._distance(*cells)
+
+    def _distance(self, made: Tensor, wanted: Tensor) -> Tensor:
+        return F.l1_loss((made + self.FLOOR).log(), (wanted + self.FLOOR).log())

@@ -29,7 +29,7 @@ def start_networks(config: RunConfig) -> Start:
     donor = Model(find_model(config.vocoder_from), _CPU) if config.vocoder_from else parent
     if parent and parent.card.scheme != config.scheme:
         parent = None
-    _check(config, parent and parent.card, donor and donor.card)
+    _check(config, parent.card if parent else None, donor.card if donor else None)
 
     shape = config.shape
     if shape and parent and parent.card.shape:

@@ -51,7 +51,7 @@ class MessageBlock(nn.Sequential):
             for layer in layers[:-1]:
                 nn.init.eye_(layer.weight).div_(layer.scale)
             layers[0].bias[:bps] = 1
-            layers[-1].bias -= layers[-1].weight[:, :bps].sum(1) * layers[-1].scale
+            layers[-1].bias.sub_(layers[-1].weight[:, :bps].sum(1) * layers[-1].scale)
 
     def forward(self, bits: Tensor) -> Tensor:
         *hidden, last = self
