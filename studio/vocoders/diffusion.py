@@ -5,7 +5,7 @@ After some steps the state is `level * speech + sqrt(1 - level**2) * noise`; `le
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ import torch.nn.functional as F
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
+from studio.vocoders.spectral_guess import SpectralGuess
 from studio.vocoders.table import MelFormat
 from studio.vocoders.vocoder import Vocoder, gaussian
 
@@ -25,9 +26,10 @@ def signal_levels(betas: ArrayLike) -> NDArray[np.float64]:
 class WaveDiffusion(Vocoder):
     """A network that predicts the noise in a waveform, with its training loss and ancestral sampler."""
 
-    def __init__(self, form: MelFormat, fast_betas: Sequence[float]) -> None:
+    def __init__(self, form: MelFormat, fast_betas: Sequence[float], guided: bool) -> None:
+        """A `guided` network only corrects a `SpectralGuess`. The published ones are not guided."""
         super().__init__(form)
-        self.fast_betas = tuple(fast_betas)
+        self.fast_betas, self.guided = tuple(fast_betas), guided
         self.steps, self.draws = len(fast_betas), len(fast_betas) - 1
 
     @abstractmethod
@@ -55,21 +57,30 @@ class WaveDiffusion(Vocoder):
         levels, std = self.draw_levels(rng, len(speech)), self.prior_std(mel)
         noise = std * gaussian(rng, speech.shape, speech.device)
         kept, added = speech.new_tensor(np.stack([levels, np.sqrt(1 - levels**2)]))[..., None]
-        return self.noise_error(self(kept * speech + added * noise, self._given(mel), levels).float(), noise, std)
+        return self.noise_error(self._predictor(mel, std)(kept * speech + added * noise, levels), noise, std)
 
-    def _given(self, mel: Tensor) -> Tensor:
-        return self.condition(self.mel.scaled(mel[:, :-1]).mT)
+    def _predictor(self, mel: Tensor, std: Tensor) -> Callable[[Tensor, NDArray[np.float64]], Tensor]:
+        given = self.condition(self.mel.scaled(mel[:, :-1]).mT)
+        guess = SpectralGuess(self.mel, mel, std) if self.guided else None
+
+        def predict(noisy: Tensor, levels: NDArray[np.float64]) -> Tensor:
+            if guess is None:
+                return self(noisy, given, levels).float()
+            noise, error_size, speech = guess(noisy, noisy.new_tensor(levels))
+            return noise + error_size * self(speech, given, levels)
+
+        return predict
 
     def _sample(self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None, steps: int) -> Tensor:
-        given, std = self._given(mel), self.prior_std(mel)
-        levels = signal_levels(self.fast_betas)
+        std = self.prior_std(mel)
+        predict, levels = self._predictor(mel, std), signal_levels(self.fast_betas)
         variances = 1 - levels**2
         state = std * latent
         if start is not None:
             state = levels[steps - 1] * start + math.sqrt(variances[steps - 1]) * state
         for step in reversed(range(steps)):
             beta = self.fast_betas[step]
-            predicted = self(state, given, levels[step : step + 1]).float()
+            predicted = predict(state, levels[step : step + 1])
             state = (state - beta / math.sqrt(variances[step]) * predicted) / math.sqrt(1 - beta)
             if step:
                 state = state + math.sqrt(beta * variances[step - 1] / variances[step]) * std * noise[step - 1]

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from studio.vocoders.diffusion import WaveDiffusion, signal_levels
+from studio.vocoders.mel import reflect
 from studio.vocoders.table import MelFormat
 
 TRAINING_BETAS = np.linspace(1e-4, 0.05, 50)
 FAST_BETAS = (1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5)
+DILATION_CYCLE = 10
 _TRAINING_LEVELS = signal_levels(TRAINING_BETAS)
 
 
@@ -52,15 +54,17 @@ class _Upsampler(nn.Module):
 
 
 class _Layer(nn.Module):
-    def __init__(self, bands: int, width: int, step_width: int, dilation: int, padding: str) -> None:
+    def __init__(self, bands: int, width: int, step_width: int, dilation: int, mirror: bool) -> None:
         super().__init__()
+        self.mirrored = dilation if mirror else 0
         self.diffusion_projection = nn.Linear(step_width, width)
-        self.dilated_conv = nn.Conv1d(width, 2 * width, 3, padding=dilation, dilation=dilation, padding_mode=padding)
+        self.dilated_conv = nn.Conv1d(width, 2 * width, 3, padding=0 if mirror else dilation, dilation=dilation)
         self.conditioner_projection = nn.Conv1d(bands, 2 * width, 1)
         self.output_projection = nn.Conv1d(width, 2 * width, 1)
 
     def forward(self, hidden: Tensor, given: Tensor, step: Tensor) -> tuple[Tensor, Tensor]:
-        mixed = self.dilated_conv(hidden + self.diffusion_projection(step)[..., None])
+        timed = hidden + self.diffusion_projection(step)[..., None]
+        mixed = self.dilated_conv(reflect(timed, self.mirrored, self.mirrored) if self.mirrored else timed)
         gate, value = (mixed + self.conditioner_projection(given)).chunk(2, 1)
         residual, skip = self.output_projection(gate.sigmoid() * value.tanh()).chunk(2, 1)
         return (hidden + residual) / math.sqrt(2), skip
@@ -72,17 +76,18 @@ class DiffWave(WaveDiffusion):
         form: MelFormat,
         width: int = 64,
         depth: int = 30,
-        cycle: int = 10,
+        cycle: int = DILATION_CYCLE,
         step_width: int = 512,
-        padding: str = "zeros",
+        mirror: bool = False,
+        guided: bool = False,
     ) -> None:
-        super().__init__(form, FAST_BETAS)
+        super().__init__(form, FAST_BETAS, guided)
         dilations = [2 ** (index % cycle) for index in range(depth)]
-        self.context_hops = 2 + self.steps * sum(dilations) // form.hop
+        self.context_hops = 2 + self.steps * (sum(dilations) + guided * form.fft_size // 2) // form.hop
         self.input_projection = nn.Conv1d(1, width, 1)
         self.diffusion_embedding = _StepEmbedding(step_width)
         self.spectrogram_upsampler = _Upsampler()
-        self.residual_layers = nn.ModuleList(_Layer(form.bands, width, step_width, d, padding) for d in dilations)
+        self.residual_layers = nn.ModuleList(_Layer(form.bands, width, step_width, d, mirror) for d in dilations)
         self.skip_projection = nn.Conv1d(width, width, 1)
         self.output_projection = nn.Conv1d(width, 1, 1)
         for module in self.modules():

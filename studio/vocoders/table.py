@@ -26,6 +26,8 @@ class MelFormat:
     """Added to each cell's power before the root is taken."""
     scale: Literal["log", "unit-decibel"] = "log"
     """ln max(x, floor); or (20 log10 x + 80) / 100 clipped to [0, 1], with x divided by the window's L2 norm."""
+    floor_is_silence: bool = True
+    """False for a network that was trained on floored values, and so must be given them as they are."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,13 @@ class VocoderEntry:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
-_LMNT_MEL = MelFormat(low_hz=20.0, filters="htk", framing="centred-reflect", floor=1e-4, scale="unit-decibel")
+_LOG_MEL = MelFormat(high_hz=8000.0, framing="centred-reflect", floor_is_silence=False)
+_LMNT_MEL = replace(_LOG_MEL, low_hz=20.0, high_hz=11025.0, filters="htk", floor=1e-4, scale="unit-decibel")
 _DIFFWAVE = VocoderEntry("DiffWave as lmnt publish it", "diffwave.DiffWave", _LMNT_MEL, Recipe(1_000_000, 2e-4, 16, 62))
 _PRIORGRAD = VocoderEntry(
     "DiffWave with noise that follows the loudness of the speech",
     "priorgrad.PriorGrad",
-    MelFormat(high_hz=8000.0, framing="inset-reflect", added_power=1e-9),
+    replace(_LOG_MEL, framing="inset-reflect", added_power=1e-9),
     _DIFFWAVE.recipe,
 )
 _WAVEGRAD = VocoderEntry(
@@ -65,7 +68,8 @@ _WAVEGRAD = VocoderEntry(
 
 
 def _small(entry: VocoderEntry, recipe: Recipe, **options: Any) -> VocoderEntry:
-    return replace(entry, description="A small one that trains on a CPU", recipe=recipe, options=options)
+    description = "A small one for a CPU, whose network corrects a guess made from the mel"
+    return replace(entry, description=description, recipe=recipe, options=options | {"guided": True})
 
 
 VOCODERS = {
@@ -76,17 +80,17 @@ VOCODERS = {
     "diffwave-speechbrain": replace(
         _DIFFWAVE,
         description="DiffWave as SpeechBrain publish it",
-        mel=MelFormat(high_hz=8000.0, framing="centred-reflect"),
-        options={"padding": "reflect"},
+        mel=_LOG_MEL,
+        options={"mirror": True},
     ),
-    "diffwave-small": _small(_DIFFWAVE, Recipe(6000, 3e-3, 4, 16), width=16, depth=8, cycle=8, step_width=64),
+    "diffwave-small": _small(_DIFFWAVE, Recipe(5000, 3e-3, 4, 16), width=16, depth=8, cycle=8, step_width=64),
     "priorgrad": _PRIORGRAD,
-    "priorgrad-small": _small(_PRIORGRAD, Recipe(6000, 3e-3, 4, 16), width=16, depth=8, cycle=8, step_width=64),
+    "priorgrad-small": _small(_PRIORGRAD, Recipe(5000, 3e-3, 4, 16), width=16, depth=8, cycle=8, step_width=64),
     "wavegrad": _WAVEGRAD,
     "wavegrad-24k": replace(
         _WAVEGRAD,
         description="WaveGrad at the rate of lmnt's checkpoint",
         mel=replace(_WAVEGRAD.mel, sample_rate=24000, high_hz=12000.0),
     ),
-    "wavegrad-small": _small(_WAVEGRAD, Recipe(6000, 2e-3, 4, 16), width=16),
+    "wavegrad-small": _small(_WAVEGRAD, Recipe(9000, 1e-3, 4, 16), width=16),
 }

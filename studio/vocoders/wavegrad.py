@@ -35,9 +35,7 @@ class _Down(nn.Module):
         super().__init__()
         self.factor = factor
         self.residual_dense = _conv(inputs, outputs, 1)
-        self.conv = nn.ModuleList(
-            [_conv(inputs, outputs), _conv(outputs, outputs, 3, 2), _conv(outputs, outputs, 3, 4)]
-        )
+        self.conv = nn.ModuleList([_conv(inputs, outputs), *(_conv(outputs, outputs, 3, each) for each in (2, 4))])
 
     def forward(self, hidden: Tensor) -> Tensor:
         hidden = hidden[..., :: self.factor]
@@ -83,9 +81,9 @@ class _Up(nn.Module):
 class WaveGrad(WaveDiffusion):
     context_hops = 24
 
-    def __init__(self, form: MelFormat, width: int = 128) -> None:
+    def __init__(self, form: MelFormat, width: int = 128, guided: bool = False) -> None:
         """`width` is the number of channels at the sample rate; the others follow in proportion."""
-        super().__init__(form, FAST_BETAS)
+        super().__init__(form, FAST_BETAS, guided)
         down = (width // 4, width, width, 2 * width, 4 * width)
         up = (6 * width, 4 * width, 4 * width, 2 * width, width, width)
         self.downsample = nn.ModuleList([_conv(1, down[0], 5), *map(_Down, down, down[1:], _FACTORS[::-1])])
@@ -93,6 +91,8 @@ class WaveGrad(WaveDiffusion):
         self.first_conv = _conv(form.bands, up[0])
         self.upsample = nn.ModuleList(map(_Up, up, up[1:], _FACTORS, [(1, 2, 1, 2)] * 2 + [(1, 2, 4, 8)] * 3))
         self.last_conv = _conv(width, 1)
+        if guided:
+            nn.init.zeros_(self.last_conv.weight)
 
     def draw_levels(self, rng: np.random.Generator, count: int) -> NDArray[np.float64]:
         """A step at random, and any level between its two ends."""
