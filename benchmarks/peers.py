@@ -40,7 +40,7 @@ def diffwave_job() -> Callable[[Audio, int], object]:
         frames = clip.length // params.hop_samples
         wave, mel = torch.randn(1, frames * params.hop_samples), torch.rand(1, params.n_mels, frames)
         for step in range(DIFFWAVE_STEPS):
-            network(wave, torch.tensor([step]), mel)
+            network(wave, mel, torch.tensor([step]))
 
     return run
 
@@ -74,7 +74,7 @@ def main() -> None:
                 "Perth detect": (lambda clip, _: watermarker.get_watermark(clip.samples[0], sample_rate=RATE), theirs),
             }
         )
-    print(f"{len(clips)} clips, {torch.get_num_threads()} threads")
+    print(f"{len(clips)} clips, times real time, {torch.get_num_threads()} threads")
     peers = {
         "synth": "DiffWave",
         "mark": "Perth embed",
@@ -82,9 +82,7 @@ def main() -> None:
         "verify unmarked": "Perth detect",
     }
     for job, peer in peers.items():
-        print(
-            f"{job:16}{speed[job]:7.1f}x real time   {peer:13}{speed[peer]:7.2f}x   ratio {speed[job] / speed[peer]:.1f}"
-        )
+        print(f"{job:16}{speed[job]:7.1f}x   {peer:13}{speed[peer]:7.2f}x  ratio {speed[job] / speed[peer]:.1f}")
 
 
 if __name__ == "__main__":

@@ -129,8 +129,7 @@ class Examiner:
     ) -> dict[str, tuple[float, Format, Samples]]:
         """Each user whose tag is proven, with the score, format and soft bits that prove it best."""
         proven: dict[str, tuple[float, Format, Samples]] = {}
-        # A tag with a note is the start of the tag without one. The whole tag, if it is there, says that no note is.
-        for form in sorted(formats, key=lambda form: form.has_note):
+        for form in formats:
             soft = candidate.payload(form.bps)
             table = self._workspace.tags.table(form.key_version, tag_length(form.bps, form.has_note))
             self.tags.comparisons += len(table.packed)

@@ -31,7 +31,7 @@ def band_powers(wave: Samples) -> Samples:
 
 def features(bands: Samples) -> Samples:
     """From band powers to rows of unit length, or of zeros in digital silence."""
-    levels: Samples = np.log(bands + 0.003 * bands.mean(1, keepdims=True) + 1e-20)
+    levels = np.log(bands + 0.003 * bands.mean(1, keepdims=True) + 1e-20).astype(np.float32)
     levels -= uniform_filter1d(levels, 5, axis=1)
     levels -= uniform_filter1d(levels, 11, axis=0)
     levels /= np.linalg.norm(levels, axis=1, keepdims=True) + 1e-3

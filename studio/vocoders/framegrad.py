@@ -69,6 +69,7 @@ class Denoiser(nn.Module):
     PROJECTIONS = 4
     FEATURES = 9
     HIDDEN = 12
+    CPU_FRAMES = 128
 
     def __init__(self) -> None:
         super().__init__()
@@ -92,23 +93,35 @@ class Denoiser(nn.Module):
             current = project(with_magnitude(estimate if pull is None else estimate + pull, target))
             estimate, last = current - momentum * last, current
 
+        fit = bank.correction(magnitude(last), given.mel)
+        # The mix has some forty planes alive at once, which only a few frames at a time keep in a CPU's cache.
+        size = self.CPU_FRAMES if noisy.is_cpu else noisy.shape[1]
+        inputs = (whole.split(size, 1) for whole in (noisy, first, last, estimate, given.magnitude, target, fit))
+        return torch.cat([self._mix(1 / (1 + sigma**2), *part) for part in zip(*inputs, strict=True)], 1)
+
+    def _mix(
+        self,
+        keep: float,
+        noisy: Tensor,
+        first: Tensor,
+        last: Tensor,
+        estimate: Tensor,
+        expected: Tensor,
+        target: Tensor,
+        fit: Tensor,
+    ) -> Tensor:
+        """`keep` is the share of `noisy` that is signal. Every feature is relative to the phase of `estimate`."""
         phase = estimate * power(estimate).rsqrt()
-        turn = phase.conj() * given.magnitude.reciprocal()
-        keep = 1 / (1 + sigma**2)
+        turn = (phase * expected.reciprocal()).conj_physical()
         relative = [noisy * turn * math.sqrt(keep), first * turn, last * turn]
         planes = [part for value in relative for part in (value.real, value.imag)]
-        planes += [
-            4 * bank.correction(magnitude(last), given.mel) - 4,
-            2 * target / given.magnitude - 2,
-            torch.linspace(-2, 2, BINS, device=noisy.device).expand_as(target),
-        ]
-        cells = torch.stack(planes).clamp(-6, 6).flatten(1)
+        frequency = torch.linspace(-2, 2, BINS, device=noisy.device).expand_as(target)
+        cells = torch.stack([*planes, 4 * fit - 4, 2 * target / expected - 2, frequency]).clamp_(-6, 6).flatten(1)
         hidden = torch.addmm(self.hidden.bias[:, None], self.hidden.weight, cells).relu_()
-        along, across, of_noisy, of_last = torch.addmm(self.weights.bias[:, None], self.weights.weight, hidden).view(
-            4, *target.shape
-        )
-        guess = phase * torch.complex(target * (along + 1 - keep / 2), target * across)
-        return guess + noisy * (keep * (of_noisy + 0.5)) + last * of_last
+        weights = torch.addmm(self.weights.bias[:, None], self.weights.weight, hidden)
+        along, across, of_noisy, of_last = weights.view(4, *target.shape)
+        guess = phase * torch.complex(target * (along + (1 - keep / 2)), target * across)
+        return guess.addcmul_(noisy, keep * (of_noisy + 0.5)).addcmul_(last, of_last)
 
 
 class FrameGrad(nn.Module):
