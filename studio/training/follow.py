@@ -14,6 +14,7 @@ from studio.training.events import sentence
 from studio.training.run_folder import Event, RunFolder
 
 LOG_LINES = 500
+_MOST_POINTS_A_PHASE = 400
 
 
 class Status(StrEnum):
@@ -130,9 +131,21 @@ class Follower:
                 points[:] = [point for point in points if state.position(point["phase"], point["step"]) <= here]
         elif kind == "step":
             state = replace(state, phase=event["phase"], step=event["step"], left_s=event["left_s"])
-            self._steps.append(event)
+            _add_point(self._steps, event, state.phases)
         elif kind == "probe":
-            self._probes.append(event)
+            _add_point(self._probes, event, state.phases)
         elif kind in ("stopped", "failed", "done"):
             state = replace(state, status=Status(kind), message=event.get("message", ""), model=event.get("name", ""))
         self._state = state
+
+
+def _add_point(points: list[Event], event: Event, phases: dict[str, int]) -> None:
+    """Each slice of a phase keeps its latest event, so that a run of weeks draws as fast as one of minutes."""
+
+    def place(point: Event) -> tuple[str, int]:
+        return point["phase"], point["step"] * _MOST_POINTS_A_PHASE // phases[point["phase"]]
+
+    here = place(event)
+    if points and place(points[-1]) == here:
+        points.pop()
+    points.append(event)

@@ -54,3 +54,11 @@ def test_a_new_run_in_the_same_folder_is_read_from_its_start(run, monkeypatch):
     run.start(RunConfig(stage="vocoder", data=run.path))
     attempt(run, 0, 4)
     assert (follower.poll().config.stage, len(follower.poll().steps)) == ("vocoder", 4)
+
+
+def test_a_long_run_keeps_few_points_and_its_latest(run):
+    run.log("plan", phases={"a": 2000}, phase="a", step=0, processes=1)
+    for step in range(1, 1999):
+        run.log("step", phase="a", step=step, steps=2000, left_s=3, loss=1)
+    steps = Follower(run.path).poll().steps
+    assert (len(steps), steps[-1]["step"]) == (400, 1998)

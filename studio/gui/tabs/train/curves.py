@@ -13,7 +13,6 @@ from studio.gui.widgets.basics import STRETCH, ElidedLabel, Label, Panel, column
 from studio.training.follow import RunState
 from studio.training.run_folder import Event
 
-_MOST_POINTS_A_PHASE = 400
 _LOG_FROM_RATIO = 15
 
 
@@ -107,8 +106,6 @@ class Curve(Panel):
         wanted = (event for event in events if self._key in event and event["phase"] in names)
         for name, group in groupby(wanted, lambda event: event["phase"]):
             points = np.array([(event["step"], event[self._key]) for event in group], float)
-            if (size := len(points) // _MOST_POINTS_A_PHASE) > 1:
-                points = points[len(points) % size :].reshape(-1, size, 2).mean(1)
             positions = state.position(name, 0) + points[:, 0] / state.phases[name]
             parts += [np.stack([positions, points[:, 1]]), np.array([[positions[-1]], [np.nan]])]
         return np.concatenate(parts[:-1] or parts, axis=1)

@@ -32,8 +32,7 @@ class RunForm(Panel):
         self.scheme = choice("Scheme", ((name, name) for name in SCHEMES))
         self.vocoder = choice("Vocoder", explanation="The network that turns a mel into speech")
         self.stage = choice("Stage", explanation=STAGE_TIP)
-        presets = ((name, name) for name in PRESETS)
-        self.preset = choice("Preset", presets, "How long and how large. “tiny” only shows that training works.")
+        self.preset = choice("Preset", explanation="How long and how large. “tiny” only shows that training works.")
         self.settings_file: Path | None = None
         self.settings_button = Button("Settings file", self._ask_for_settings, icon="file", role="flat")
         self.settings_button.setCheckable(True)
@@ -41,7 +40,7 @@ class RunForm(Panel):
         self.rate = choice("Rate", explanation=f"This scheme needs a model for each rate. {BPS_TIP}")
         self.name = line_edit("Name", "automatic", "What the run and its model will be called")
         self.start_button = Button("Start", start, role="primary", explanation="Train in a process of its own")
-        for field, width in ((self.vocoder, 130), (self.start_from, 160), (self.rate, 88), (self.name, 140)):
+        for field, width in ((self.vocoder, 160), (self.start_from, 160), (self.rate, 88), (self.name, 140)):
             field.setFixedWidth(width)
         self._rate_field = Panel(captioned("Rate", self.rate), "")
         browse = Button("Choose the corpus", page.browse, icon="folder", role="flat")
@@ -105,6 +104,7 @@ class RunForm(Panel):
         _refill(self.vocoder, ((name, name) for name in scheme.vocoders))
         stages = ("all", *scheme.stages) if len(scheme.stages) > 1 else scheme.stages
         _refill(self.stage, ((STAGES.get(stage, stage), stage) for stage in stages))
+        _refill(self.preset, ((name, name) for name in PRESETS))
         _refill(self.rate, ((f"{bps} bps", bps) for bps in scheme.bps if scheme.from_paper))
         self._rate_field.setVisible(self.rate.count() > 0)
         self._list_models()
