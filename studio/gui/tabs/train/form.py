@@ -40,7 +40,7 @@ class RunForm(Panel):
         self.rate = choice("Rate", explanation=f"This scheme needs a model for each rate. {BPS_TIP}")
         self.name = line_edit("Name", "automatic", "What the run and its model will be called")
         self.start_button = Button("Start", start, role="primary", explanation="Train in a process of its own")
-        for field, width in ((self.vocoder, 130), (self.start_from, 160), (self.rate, 88), (self.name, 140)):
+        for field, width in ((self.vocoder, 160), (self.start_from, 160), (self.rate, 88), (self.name, 140)):
             field.setFixedWidth(width)
         self._rate_field = Panel(captioned("Rate", self.rate), "")
         browse = Button("Choose the corpus", page.browse, icon="folder", role="flat")
