@@ -61,7 +61,7 @@ def vocode(model: Model, speech: Speech, period: Samples | None, seed: int, prog
         return _finish(model.synthesize(speech.values, period, seed, progress)[None], model.rate)
     source = speech.values[None]
     bass = _bass(source, model.rate)
-    made = model.resynthesize((source - bass)[0], period, seed, progress)
+    made = model.synthesize(model.mel((source - bass)[0]), period, seed, progress)[: source.shape[1]]
     return _finish(_keep_silence(made + bass, source, model.rate), model.rate)
 
 

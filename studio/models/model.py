@@ -67,7 +67,8 @@ class Model:
         self.check_bps(len(bits))
         wave = resample(to_mono(audio), audio.rate, self.rate)
         period = self.generator.period(np.asarray(bits) > 0, np.zeros(CODE_BITS, bool), Carriers(key))
-        return Audio(self.resynthesize(wave, period, seed) if vocode else self.mark(wave[None], period), self.rate)
+        marked = self.synthesize(self.mel(wave), period, seed)[: len(wave)] if vocode else self.mark(wave[None], period)
+        return Audio(marked, self.rate)
 
     def read(self, audio: Audio, bps: int, key: bytes) -> Samples:
         """Soft bits, positive for 1, at the offset that fits best."""
@@ -85,38 +86,8 @@ class Model:
         hops = -(-len(wave) // hop)
         return in_blocks(hops, lambda first, end: bank(self._cut(wave[None], first * hop, end * hop)), self.device)[0]
 
-    def resynthesize(
-        self, wave: Samples, period: Samples | None, seed: int, progress: Progress = no_progress
-    ) -> Samples:
-        """(samples,) through its mel and the vocoder."""
-        return self._sample(self.mel(wave), period, seed, progress, wave if self._starts_late else None)[: len(wave)]
-
     def synthesize(self, mel: Samples, period: Samples | None, seed: int, progress: Progress = no_progress) -> Samples:
         """(frames, bands) to (frames * hop,), marked with the carrier `period` unless that is None."""
-        if self._starts_late:
-            raise UsageError(f"{self.card.name} starts its vocoder from a recording. Give it audio, not a mel.")
-        return self._sample(mel, period, seed, progress, None)
-
-    def mark(self, waves: Samples, period: Samples, progress: Progress = no_progress) -> Samples:
-        """(channels, samples), each marked with the carrier `period`."""
-        self.check_can_mark()
-
-        def encode(block: Tensor) -> Tensor:
-            return self.generator.encode(block, self._repeated(period, 0, block.shape[1]), self.card.mark_strength)
-
-        return self._filter(encode, waves, progress)
-
-    def evidence(self, waves: Samples) -> Samples:
-        """(channels, samples) whitened and gated: what the carriers are correlated with."""
-        return self._filter(self._decoder.evidence, waves / (np.abs(waves).max(1, keepdims=True) + 1e-30))
-
-    @property
-    def _starts_late(self) -> bool:
-        return bool(self.card.shape and self.card.shape.late_steps)
-
-    def _sample(
-        self, mel: Samples, period: Samples | None, seed: int, progress: Progress, source: Samples | None
-    ) -> Samples:
         generator, hop = self.generator, self.card.mel.hop
         draws = (1 + generator.get_vocoder().draws, 1, PERIOD)
         if period is not None:
@@ -135,11 +106,23 @@ class Model:
                 self._tensor(noise[..., start % PERIOD :][..., : stop - start]),
                 None if period is None else self._repeated(period, start, stop),
                 self.card.synth_strength,
-                None if source is None else self._cut(source[None], start, stop),
             )
             return wave.unflatten(1, (-1, hop))
 
         return in_blocks(len(mel), run, self.device, progress).ravel()
+
+    def mark(self, waves: Samples, period: Samples, progress: Progress = no_progress) -> Samples:
+        """(channels, samples), each marked with the carrier `period`."""
+        self.check_can_mark()
+
+        def encode(block: Tensor) -> Tensor:
+            return self.generator.encode(block, self._repeated(period, 0, block.shape[1]), self.card.mark_strength)
+
+        return self._filter(encode, waves, progress)
+
+    def evidence(self, waves: Samples) -> Samples:
+        """(channels, samples) whitened and gated: what the carriers are correlated with."""
+        return self._filter(self._decoder.evidence, waves / (np.abs(waves).max(1, keepdims=True) + 1e-30))
 
     def _filter(self, network: Callable[[Tensor], Tensor], waves: Samples, progress: Progress = no_progress) -> Samples:
         def run(first: int, end: int) -> Tensor:

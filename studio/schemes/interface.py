@@ -76,13 +76,8 @@ class Generator(nn.Module, ABC):
         """A recording marked with `carrier`, which begins with a period. Only for a scheme that can mark."""
         raise NotImplementedError
 
-    def synthesize(
-        self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float, source: Tensor | None
-    ) -> Tensor:
-        """Speech for `mel`, unmarked without a `carrier`. `noise` is (1 + the vocoder's draws, batch, samples).
-
-        `source` is the recording that the mel came from, given only to a model whose shape has `late_steps`.
-        """
+    def synthesize(self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float) -> Tensor:
+        """Speech for `mel`, unmarked without a `carrier`. `noise` is (1 + the vocoder's draws, batch, samples)."""
         return self.get_vocoder().sample(mel, noise[0] if carrier is None else carrier.expand_as(noise[0]), noise[1:])
 
 

@@ -24,8 +24,6 @@ class Shape:
     encoder_widths: tuple[int, ...]
     decoder_widths: tuple[int, ...]
     decoder_hidden: int
-    late_steps: int | None = None
-    """If set, the vocoder starts from the recording, this many steps before the end, and cannot take a bare mel."""
 
     def __post_init__(self) -> None:
         # A stranger's card must not make us build a network that fills the memory.

@@ -47,14 +47,15 @@ class Settings(BaseModel):
 class PaperSettings(Settings):
     """For the papers' schemes. The defaults are sized for a CPU; the `paper` preset has the published values."""
 
-    stage1_steps: PositiveInt = 6000
-    stage2_steps: PositiveInt = 1500
+    stage1_steps: PositiveInt = 2400
+    stage2_steps: PositiveInt = 500
     stage1_speech_weight: PositiveFloat = 1.0
     stage2_speech_weight: PositiveFloat = 1.0
     stage1_batch: PositiveInt = 16
     stage2_batch: PositiveInt = 2
     stage1_learning_rate: PositiveFloat = 3e-3
-    stage2_learning_rate: PositiveFloat = 3e-3
+    stage2_learning_rate: PositiveFloat | None = None
+    """Left out: 0.3 of the rate at which the vocoder is trained."""
     bit_loss_threshold: PositiveFloat = 0.15
     """The speech loss counts from the first step whose bit loss is under this."""
     one_message_a_batch: bool = False
@@ -64,8 +65,6 @@ class PaperSettings(Settings):
     """Attacks the vocoder's output too, in TriniMark's Stage II and in GROOT."""
     stage2_target: Literal["natural", "marked"] = "natural"
     """What Stage II compares the vocoder's output with: the speech itself, or the frozen encoder's marked copy."""
-    late_steps: PositiveInt | None = None
-    """TriniMark with a vocoder from the papers: start from the recording, this many steps before the sampler's end."""
     encoder_hidden: tuple[int, ...] | None = None
     """The hidden layers between message and signal. Left out: one, with a unit for each bit."""
     encoder_widths: tuple[int, ...] = (4, 8, 16, 16)
@@ -76,7 +75,7 @@ class PaperSettings(Settings):
     def shape(self, bps: int) -> Shape:
         hidden, widths = self.encoder_hidden or (bps,), self.encoder_widths
         try:
-            return Shape(bps, hidden, widths, self.decoder_widths, self.decoder_hidden or 2 * bps, self.late_steps)
+            return Shape(bps, hidden, widths, self.decoder_widths, self.decoder_hidden or 2 * bps)
         except ValueError as error:
             raise UsageError(f"These settings cannot be built: {error}.") from error
 
@@ -170,8 +169,8 @@ class RunConfig(BaseModel):
             _choose("rate", bps, scheme.bps)
         if scheme.from_paper and len(self.bps) > 1:
             raise UsageError(f"A {self.scheme} model serves one rate. Give --bps once.")
-        if self.shape and self.shape.late_steps and (self.scheme != "trinimark" or self.vocoder == "framegrad"):
-            raise UsageError("late_steps is for the trinimark scheme with DiffWave, PriorGrad or WaveGrad.")
+        if isinstance(self.settings, PaperSettings):
+            self.settings.shape(self.bps[0])
         if (self.scheme, self.stage) == ("groot", "stage1") and not (self.start_from or self.vocoder_from):
             raise UsageError("GROOT needs a trained vocoder: name its model with --from, or train the stage 'all'.")
         if self.stage == "stage2" and self.start_from is None:

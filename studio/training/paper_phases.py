@@ -18,6 +18,7 @@ from studio.training.loop import Losses, Phase
 from studio.training.losses import PaperLoss
 from studio.training.noise_layer import distort_as_published
 from studio.vocoders.spectra import istft, magnitude, stft, white_stft, with_magnitude
+from studio.vocoders.table import VOCODERS
 from studio.vocoders.vocoder import gaussian
 
 Rng = np.random.Generator
@@ -29,6 +30,7 @@ class _PaperPhases(Generic[G]):
     def __init__(self, generator: G, decoder: Decoder, corpus: Corpus, config: RunConfig) -> None:
         self._generator, self._decoder, self._corpus = generator, decoder, corpus
         self._vocoder, self._bps = generator.get_vocoder(), config.bps[0]
+        self._recipe = VOCODERS[config.vocoder].recipe
         self._settings = cast(PaperSettings, config.settings)
         self._device = next(decoder.parameters()).device
         self._speech_loss = PaperLoss().to(self._device)
@@ -52,10 +54,10 @@ class _PaperPhases(Generic[G]):
         gain = speech.new_tensor(10 ** (rng.uniform(*_GAINS_DB, (len(speech), 1)) / 20))
         source, carrier = (F.pad(wave, (0, -PERIOD % self._vocoder.form.hop)) for wave in (speech * gain, carrier))
         noise = gaussian(rng, (1 + self._vocoder.draws, *source.shape), self._device)
-        mel, start = self._vocoder.mel(source), source if self._settings.late_steps else None
+        mel = self._vocoder.mel(source)
         # FrameGrad works on complex numbers, which have no bfloat16.
         with self._mixed_precision(allowed=self._vocoder.draws > 0):
-            return self._generator.synthesize(mel, noise, carrier, 1.0, start)[:, :PERIOD] / gain
+            return self._generator.synthesize(mel, noise, carrier, 1.0)[:, :PERIOD] / gain
 
     def _read(self, rng: Rng, marked: Tensor, bits: Tensor, noise_layer: bool) -> Losses:
         heard = distort_as_published(marked, self._vocoder.form.sample_rate, rng) if noise_layer else marked
@@ -77,8 +79,8 @@ class TriniMarkPhases(_PaperPhases[trinimark.Generator]):
         if stage == "stage1":
             networks = [self._generator.encoder, self._decoder]
             return [Phase(stage, settings.stage1_steps, settings.stage1_learning_rate, networks, self._stage1)]
-        tuned = self._generator.synthesizer.tuned
-        return [Phase(stage, settings.stage2_steps, settings.stage2_learning_rate, tuned, self._stage2)]
+        rate = settings.stage2_learning_rate or 0.3 * self._recipe.peak_rate
+        return [Phase(stage, settings.stage2_steps, rate, self._generator.tuned, self._stage2)]
 
     def _stage1(self, rng: Rng) -> Losses:
         """Equations 9 to 13."""

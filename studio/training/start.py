@@ -1,6 +1,6 @@
 """The networks that a run starts from: new ones, or parts of other models."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 
@@ -31,16 +31,11 @@ def start_networks(config: RunConfig) -> Start:
         parent = None
     _check(config, parent.card if parent else None, donor.card if donor else None)
 
-    shape = config.shape
-    if shape and parent and parent.card.shape:
-        shape = replace(parent.card.shape, late_steps=shape.late_steps)
+    shape = parent.card.shape if parent else config.shape
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(config.settings.seed)
         generator = build_generator(config.scheme, config.vocoder, shape)
         decoder = build_decoder(config.scheme, shape) if config.bps else None
-    vocoder = generator.get_vocoder()
-    if shape and shape.late_steps and shape.late_steps > vocoder.steps:
-        raise UsageError(f"late_steps is {shape.late_steps}, and {config.vocoder} takes only {vocoder.steps} steps.")
 
     if parent:
         weights = parent.generator.state_dict()
@@ -50,7 +45,7 @@ def start_networks(config: RunConfig) -> Start:
         if decoder:
             load_weights(decoder, parent.folder / DECODER_FILE, parent.card.decoder_sha256)
     if donor:
-        vocoder.load_state_dict(donor.generator.get_vocoder().state_dict())
+        generator.get_vocoder().load_state_dict(donor.generator.get_vocoder().state_dict())
     return Start(generator, decoder, shape, tuple(model.card for model in dict.fromkeys([donor, parent]) if model))
 
 

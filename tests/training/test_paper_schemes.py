@@ -48,7 +48,6 @@ def test_one_stage_one_serves_another_vocoder_and_stays_frozen(train, studio, sp
     second = train(
         "second",
         "stage2",
-        "late_steps = 2",
         scheme="trinimark",
         vocoder="wavegrad-small",
         start_from="first",
@@ -58,8 +57,6 @@ def test_one_stage_one_serves_another_vocoder_and_stays_frozen(train, studio, sp
     assert same(second.generator.encoder, first.generator.encoder)
     assert not same(second.generator.get_vocoder(), bare.generator.get_vocoder())
     assert [record["stage"] for record in second.card.training] == ["vocoder", "stage1", "stage2"]
-    with pytest.raises(UsageError, match="not a mel"):
-        second.synthesize(np.ones((10, 128), np.float32), None, 0)
 
     assert studio.synthesize_plain(Audio(speech.samples[:, :9000], speech.rate), model="bare").length == 9000
     with pytest.raises(UsageError, match="bare vocoder"):
@@ -92,7 +89,6 @@ def test_the_speech_loss_counts_once_the_bits_are_read(corpus, threshold, counts
     [
         ("stage1", {"scheme": "trinimark", "bps": [100, 200]}, "one rate"),
         ("stage1", {"scheme": "trinimark", "bps": [2000]}, "no rate"),
-        ("stage1", {"scheme": "trinimark", "toml": "late_steps = 2"}, "late_steps"),
         ("stage1", {"scheme": "trinimark", "toml": "decoder_widths = [4]"}, "7 decoder widths"),
         ("stage1", {"scheme": "groot"}, "trained vocoder"),
         ("stage2", {"scheme": "groot"}, "no stage"),
@@ -100,7 +96,6 @@ def test_the_speech_loss_counts_once_the_bits_are_read(corpus, threshold, counts
         ("stage2", {"scheme": "trinimark", "start_from": "trinimark-framegrad", "bps": [200]}, "--bps 100"),
         ("stage2", {"scheme": "trinimark", "start_from": "trinimark-framegrad", "vocoder": "diffwave"}, "vocoder-from"),
         ("vocoder", {"scheme": "plain", "bps": [100]}, "Leave out"),
-        ("stage1", {"toml": "late_steps = 2"}, "late_steps"),
     ],
 )
 def test_runs_that_make_no_sense_are_refused(train, stage, options, message):

@@ -23,9 +23,7 @@ class Generator(networks.Generator, interface.Generator):
     def encode(self, wave: Tensor, carrier: Tensor, strength: float) -> Tensor:
         return self.encoder(wave, carrier, strength)
 
-    def synthesize(
-        self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float, source: Tensor | None
-    ) -> Tensor:
+    def synthesize(self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float) -> Tensor:
         return self.synthesizer(mel, noise[0], carrier, strength)
 
 

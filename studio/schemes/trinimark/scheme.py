@@ -18,40 +18,30 @@ from studio.vocoders.vocoder import Vocoder, build_vocoder
 __all__ = ["Decoder", "Generator"]
 
 
-class FrameSynthesizer(Synthesizer):
-    """FrameGrad starts from the carrier, which also pulls the phase at each step, as in the keyed scheme."""
-
-    @property
-    def tuned(self) -> list[nn.Module]:
-        return [*self.vocoder.sampler_networks, self.gain]
-
-    def run(self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float, source: Tensor | None) -> Tensor:
-        return self(mel, noise[0], carrier, strength)
-
-
 class WaveSynthesizer(nn.Module):
-    """An ancestral sampler soon buries its latent, so the carrier is also the last noise that it adds."""
+    """An ancestral sampler soon buries its latent, so the carrier is also the noise that it adds at each step."""
 
-    def __init__(self, vocoder: str, late_steps: int | None) -> None:
+    def __init__(self, vocoder: str) -> None:
         super().__init__()
-        self.vocoder, self._late_steps = build_vocoder(vocoder), late_steps
-        self.log_gain = nn.Parameter(torch.zeros(()))
+        self.vocoder = build_vocoder(vocoder)
 
-    @property
-    def tuned(self) -> list[nn.Module]:
-        return [self]
-
-    def run(self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float, source: Tensor | None) -> Tensor:
-        latent, last = noise[:2] if carrier is None else carrier.expand_as(noise[:2])
-        added = torch.cat([last[None] * (strength * self.log_gain.exp()), noise[2:]])
-        return self.vocoder.sample(mel, latent, added, source, self._late_steps)
+    def forward(self, mel: Tensor, noise: Tensor, carrier: Tensor | None) -> Tensor:
+        draws = noise if carrier is None else carrier.expand_as(noise)
+        return self.vocoder.sample(mel, draws[0], draws[1:])
 
 
 class Generator(PaperGenerator):
     def __init__(self, vocoder: str, shape: Shape) -> None:
         super().__init__()
         self.encoder = Encoder(shape)
-        self.synthesizer = FrameSynthesizer() if vocoder == "framegrad" else WaveSynthesizer(vocoder, shape.late_steps)
+        # FrameGrad starts from the carrier, which also pulls the phase at each step, as in the keyed scheme.
+        self.synthesizer = Synthesizer() if vocoder == "framegrad" else WaveSynthesizer(vocoder)
+
+    @property
+    def tuned(self) -> list[nn.Module]:
+        """What Stage II changes."""
+        pull = [self.synthesizer.gain] if isinstance(self.synthesizer, Synthesizer) else []
+        return [*self.get_vocoder().sampler_networks, *pull]
 
     def get_vocoder(self) -> Vocoder:
         return self.synthesizer.vocoder
@@ -67,7 +57,7 @@ class Generator(PaperGenerator):
     def encode(self, wave: Tensor, carrier: Tensor, strength: float) -> Tensor:
         return self.encoder(wave, carrier, strength)
 
-    def synthesize(
-        self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float, source: Tensor | None
-    ) -> Tensor:
-        return self.synthesizer.run(mel, noise, carrier, strength, source)
+    def synthesize(self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float) -> Tensor:
+        if isinstance(self.synthesizer, Synthesizer):
+            return self.synthesizer(mel, noise[0], carrier, strength)
+        return self.synthesizer(mel, noise, carrier)
