@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import struct
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from studio.vocoders.table import VOCODERS
 
 LARGEST_BYTES = 2**31
 _ACCEPTED = "The checkpoints of lmnt's DiffWave and WaveGrad, SpeechBrain's DiffWave and PriorGrad can be imported."
+_UNREADABLE = (pickle.PickleError, struct.error, RuntimeError, OSError, EOFError, LookupError, ValueError, TypeError)
 _LOOKALIKES = {
     "nn.dblock_preconv": "ivanvovk's WaveGrad",
     "conv_pre": "HiFi-GAN or BigVGAN",
@@ -82,7 +84,7 @@ def _load(path: Path) -> Any:
             return torch.load(file, map_location="cpu", weights_only=True)
     except (FileNotFoundError, PermissionError) as error:
         raise ModelError(f"Cannot read {path}: {error.strerror}.") from error
-    except (pickle.UnpicklingError, RuntimeError, OSError, EOFError, LookupError, ValueError, TypeError) as error:
+    except _UNREADABLE as error:
         if code := re.search(r"GLOBAL ([\w.]+)", str(error)):
             raise ModelError(f"{path.name} holds pickled code ({code[1]}), which is never run. {_ACCEPTED}") from error
         raise ModelError(f"{path.name} is not a PyTorch checkpoint, or its download is incomplete.") from error

@@ -12,6 +12,7 @@ from studio.models.weights import DECODER_FILE, load_weights
 from studio.schemes.interface import Decoder, Generator, build_decoder, build_generator
 from studio.schemes.table import Shape
 from studio.training.config import RunConfig
+from studio.vocoders.table import VOCODERS
 
 _CPU = torch.device("cpu")
 
@@ -49,8 +50,14 @@ def start_networks(config: RunConfig) -> Start:
     return Start(generator, decoder, shape, tuple(model.card for model in dict.fromkeys([donor, parent]) if model))
 
 
+def _can_adapt(vocoder: str, config: RunConfig) -> bool:
+    """The vocoder's stage can retrain the same network for another mel, such as one at another sample rate."""
+    given, wanted = VOCODERS[vocoder], VOCODERS[config.vocoder]
+    return "vocoder" in config.stages and (given.network, given.options) == (wanted.network, wanted.options)
+
+
 def _check(config: RunConfig, parent: Card | None, donor: Card | None) -> None:
-    if donor and donor.vocoder != config.vocoder:
+    if donor and donor.vocoder != config.vocoder and not _can_adapt(donor.vocoder, config):
         raise UsageError(
             f"{donor.name} holds a {donor.vocoder} vocoder, not {config.vocoder}. "
             f"Give --vocoder {donor.vocoder}, or name a {config.vocoder} model with --vocoder-from."

@@ -83,7 +83,6 @@ class DiffWave(WaveDiffusion):
     ) -> None:
         super().__init__(form, FAST_BETAS, guided)
         dilations = [2 ** (index % cycle) for index in range(depth)]
-        self.context_hops = 2 + self.steps * (sum(dilations) + guided * form.fft_size // 2) // form.hop
         self.input_projection = nn.Conv1d(1, width, 1)
         self.diffusion_embedding = _StepEmbedding(step_width)
         self.spectrogram_upsampler = _Upsampler()

@@ -127,7 +127,7 @@ class Denoiser(nn.Module):
 
 
 class FrameGrad(Vocoder):
-    steps, draws, context_hops = len(SIGMAS), 0, 32
+    steps, draws = len(SIGMAS), 0
 
     def __init__(self, form: MelFormat = VOCODERS["framegrad"].mel) -> None:
         super().__init__(form)

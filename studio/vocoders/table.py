@@ -42,7 +42,6 @@ class Recipe:
 
 @dataclass(frozen=True)
 class VocoderEntry:
-    description: str
     network: str
     """`module.Class` in this package. The class is called with `mel` and `options`."""
     mel: MelFormat
@@ -52,45 +51,26 @@ class VocoderEntry:
 
 _LOG_MEL = MelFormat(high_hz=8000.0, framing="centred-reflect", floor_is_silence=False)
 _LMNT_MEL = replace(_LOG_MEL, low_hz=20.0, high_hz=11025.0, filters="htk", floor=1e-4, scale="unit-decibel")
-_DIFFWAVE = VocoderEntry("DiffWave as lmnt publish it", "diffwave.DiffWave", _LMNT_MEL, Recipe(1_000_000, 2e-4, 16, 62))
-_PRIORGRAD = VocoderEntry(
-    "DiffWave with noise that follows the loudness of the speech",
-    "priorgrad.PriorGrad",
-    replace(_LOG_MEL, framing="inset-reflect", added_power=1e-9),
-    _DIFFWAVE.recipe,
+_DIFFWAVE = VocoderEntry("diffwave.DiffWave", _LMNT_MEL, Recipe(1_000_000, 2e-4, 16, 62))
+_PRIORGRAD = replace(
+    _DIFFWAVE, network="priorgrad.PriorGrad", mel=replace(_LOG_MEL, framing="inset-reflect", added_power=1e-9)
 )
 _WAVEGRAD = VocoderEntry(
-    "WaveGrad as lmnt publish it",
     "wavegrad.WaveGrad",
     replace(_LMNT_MEL, fft_size=2048, window_size=1200, hop=300, bands=128),
     Recipe(1_000_000, 2e-4, 32, 24),
 )
-
-
-def _small(entry: VocoderEntry, recipe: Recipe, **options: Any) -> VocoderEntry:
-    description = "A small one for a CPU, whose network corrects a guess made from the mel"
-    return replace(entry, description=description, recipe=recipe, options=options | {"guided": True})
-
+_SMALL_DIFFWAVE = {"width": 16, "depth": 8, "cycle": 8, "step_width": 64, "guided": True}
 
 VOCODERS = {
-    "framegrad": VocoderEntry(
-        "Our diffusion vocoder on STFT frames", "framegrad.FrameGrad", MelFormat(), Recipe(1200, 1e-2, 2, 32)
-    ),
+    "framegrad": VocoderEntry("framegrad.FrameGrad", MelFormat(), Recipe(1200, 1e-2, 2, 32)),
     "diffwave": _DIFFWAVE,
-    "diffwave-speechbrain": replace(
-        _DIFFWAVE,
-        description="DiffWave as SpeechBrain publish it",
-        mel=_LOG_MEL,
-        options={"mirror": True},
-    ),
-    "diffwave-small": _small(_DIFFWAVE, Recipe(5000, 3e-3, 4, 16), width=16, depth=8, cycle=8, step_width=64),
+    "diffwave-speechbrain": replace(_DIFFWAVE, mel=_LOG_MEL, options={"mirror": True}),
+    "diffwave-small": replace(_DIFFWAVE, recipe=Recipe(5000, 3e-3, 4, 16), options=_SMALL_DIFFWAVE),
     "priorgrad": _PRIORGRAD,
-    "priorgrad-small": _small(_PRIORGRAD, Recipe(5000, 3e-3, 4, 16), width=16, depth=8, cycle=8, step_width=64),
+    "priorgrad-small": replace(_PRIORGRAD, recipe=Recipe(5000, 3e-3, 4, 16), options=_SMALL_DIFFWAVE),
     "wavegrad": _WAVEGRAD,
-    "wavegrad-24k": replace(
-        _WAVEGRAD,
-        description="WaveGrad at the rate of lmnt's checkpoint",
-        mel=replace(_WAVEGRAD.mel, sample_rate=24000, high_hz=12000.0),
-    ),
-    "wavegrad-small": _small(_WAVEGRAD, Recipe(9000, 1e-3, 4, 16), width=16),
+    "wavegrad-24k": replace(_WAVEGRAD, mel=replace(_WAVEGRAD.mel, sample_rate=24000, high_hz=12000.0)),
+    "wavegrad-small": replace(_WAVEGRAD, recipe=Recipe(9000, 1e-3, 4, 16), options={"width": 16, "guided": True}),
 }
+"""By name. A vocoder's size and mel are part of its name, so a card needs to say no more."""

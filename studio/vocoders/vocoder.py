@@ -21,8 +21,6 @@ class Vocoder(nn.Module, ABC):
     """How many steps the fast sampler takes."""
     draws: int
     """How many waveforms of noise it adds on the way."""
-    context_hops: int
-    """Sound further away than this has no effect that matters, so long signals can be made in blocks."""
 
     def __init__(self, form: MelFormat) -> None:
         super().__init__()
@@ -46,16 +44,13 @@ class Vocoder(nn.Module, ABC):
     ) -> Tensor:
         """The waveform for `mel`, with gradients to every input. `latent` and `noise` have unit variance.
 
+        `noise` is (draws, batch, samples), and its first row is the last to be added.
         Sampling starts from `latent`. Given the waveform `start`, it starts instead from that waveform as `latent`
         would have buried it `steps` steps before the end, and takes only those steps.
         """
         if (start is None) != (steps is None) or (steps is not None and not 1 <= steps <= self.steps):
             raise UsageError(f"A starting waveform goes with a number of steps from 1 to {self.steps}.")
         return self._sample(mel, latent, noise, start, steps or self.steps)
-
-    def draw_noise(self, rng: np.random.Generator, latent: Tensor) -> Tensor:
-        """The `noise` for `sample`: (draws, batch, samples)."""
-        return gaussian(rng, (self.draws, *latent.shape), latent.device)
 
 
 def gaussian(rng: np.random.Generator, shape: tuple[int, ...], device: torch.device) -> Tensor:

@@ -21,7 +21,8 @@ _FACTORS = (5, 5, 3, 2, 2)
 
 def _conv(inputs: int, outputs: int, size: int = 3, dilation: int = 1) -> nn.Conv1d:
     conv = nn.Conv1d(inputs, outputs, size, padding=size // 2 * dilation, dilation=dilation)
-    nn.init.orthogonal_(conv.weight)
+    # The size of the makers' orthogonal weights, without the factorisations that would slow every load.
+    nn.init.normal_(conv.weight, std=max(inputs * size, outputs) ** -0.5)
     nn.init.zeros_(conv.get_parameter("bias"))
     return conv
 
@@ -79,8 +80,6 @@ class _Up(nn.Module):
 
 
 class WaveGrad(WaveDiffusion):
-    context_hops = 24
-
     def __init__(self, form: MelFormat, width: int = 128, guided: bool = False) -> None:
         """`width` is the number of channels at the sample rate; the others follow in proportion."""
         super().__init__(form, FAST_BETAS, guided)

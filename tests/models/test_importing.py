@@ -1,4 +1,3 @@
-import copy
 import json
 import re
 from importlib import import_module
@@ -14,6 +13,8 @@ from studio.cli.main import trinimark
 from studio.errors import ModelError, StudioError, UsageError
 from studio.models.catalogue import find_model
 from studio.models.weights import GENERATOR_FILE, load_weights
+from studio.training.config import RunConfig
+from studio.training.start import start_networks
 from studio.vocoders import wavegrad
 from studio.vocoders.vocoder import build_vocoder
 
@@ -36,7 +37,8 @@ def makers(package, network):
     """The maker's network with random weights, of which none is left at zero, and its settings."""
     reason = f"the comparison needs `pip install --no-deps {package}`"
     model = pytest.importorskip(f"{package}.model", reason=reason)
-    params = copy.deepcopy(import_module(f"{package}.params").params)
+    settings = import_module(f"{package}.params")
+    params = settings.AttrDict(settings.params)
     torch.manual_seed(0)
     theirs = getattr(model, network)(params).requires_grad_(False)
     for value in theirs.parameters():
@@ -126,6 +128,17 @@ def test_only_priorgrad_takes_statistics(checkpoint):
         Studio.open().import_model(checkpoint(), energy_min="energy.npy")
 
 
+def test_wavegrad_at_another_rate_can_be_tuned_to_ours(tmp_path):
+    weights = dict(build_vocoder("wavegrad").named_parameters())
+    card = Studio.open().import_model(save(tmp_path / "24.pt", {"model": weights, "params": {"sample_rate": 24000}}))
+    assert card.vocoder == "wavegrad-24k"
+    run = {"data": tmp_path, "scheme": "groot", "vocoder": "wavegrad", "start_from": card.name}
+    tuned = start_networks(RunConfig(stage="vocoder", **run | {"scheme": "plain"})).generator.get_vocoder()
+    assert torch.equal(tuned.last_conv.weight, weights["last_conv.weight"])
+    with pytest.raises(UsageError, match="holds a wavegrad-24k"):
+        start_networks(RunConfig(stage="stage1", **run))
+
+
 def test_an_old_file_with_numpy_settings(weights, tmp_path):
     params = {"noise_schedule": np.linspace(1e-4, 0.05, 50), "sample_rate": np.int64(22050)}
     path = save(tmp_path / "old.pt", {"model": weights, "params": params}, _use_new_zipfile_serialization=False)
@@ -189,7 +202,8 @@ def test_a_broken_download(zipped, tmp_path):
     whole = path.read_bytes()
     for data in (b"<!DOCTYPE html><html>", *(whole[:size] for size in range(0, len(whole) - 1, 23))):
         path.write_bytes(data)
-        with pytest.raises(ModelError, match="download is incomplete"):
+        # An old file that is cut in the middle of a name seems to ask for unknown code.
+        with pytest.raises(ModelError, match=r"download is incomplete|never run"):
             Studio.open().import_model(path)
 
 

@@ -17,9 +17,8 @@ SMALL = ["framegrad", "diffwave-small", "priorgrad-small", "wavegrad-small"]
 
 def inputs(vocoder, speech, hops=8, seed=0):
     wave = torch.from_numpy(speech.samples[:1, 22050 : 22050 + hops * vocoder.form.hop].copy())
-    rng = np.random.default_rng(seed)
-    latent = gaussian(rng, wave.shape, wave.device)
-    return wave, vocoder.mel(wave), latent, vocoder.draw_noise(rng, latent)
+    noise = gaussian(np.random.default_rng(seed), (1 + vocoder.draws, *wave.shape), wave.device)
+    return wave, vocoder.mel(wave), noise[0], noise[1:]
 
 
 def test_the_table_imports_no_torch():
