@@ -59,8 +59,13 @@ class PaperSettings(Settings):
     bit_loss_threshold: PositiveFloat = 0.15
     """The speech loss counts from the first step whose bit loss is under this."""
     one_message_a_batch: bool = False
-    warm_up_steps: NonNegativeInt = 1500
+    warm_up_steps: NonNegativeInt = 600
     """GROOT only: steps in which the decoder learns without the vocoder."""
+    sampler_gradients: bool = False
+    """GROOT only: the encoder's gradient comes through the sampler, and not through a linear stand-in for it.
+
+    FrameGrad's gradient to its latent is chaotic, and drives the encoder off faster than the decoder can follow.
+    """
     vocoder_noise_layer: bool = True
     """Attacks the vocoder's output too, in TriniMark's Stage II and in GROOT."""
     stage2_target: Literal["natural", "marked"] = "natural"
@@ -101,6 +106,7 @@ _PUBLISHED: dict[str, Any] = {
     "stage2_target": "marked",
     "vocoder_noise_layer": False,
     "warm_up_steps": 0,
+    "sampler_gradients": True,
     "decoder_widths": (32, 32, 64, 64, 64, 128, 256),
     "decoder_hidden": 512,
 }
@@ -112,8 +118,8 @@ _SCHEME_PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         | {"encoder_hidden": (512,), "encoder_widths": (8, 16, 32, 32), "one_message_a_batch": True},
     },
     "groot": {
-        "standard": {"stage1_steps": 1500, "stage1_batch": 8},
-        "quick": {"warm_up_steps": 400, "stage1_batch": 8},
+        "standard": {"stage1_steps": 1200, "stage1_batch": 8},
+        "quick": {"warm_up_steps": 300, "stage1_batch": 8},
         "tiny": _SMALLEST | {"stage1_batch": 8},
         "paper": _PUBLISHED | {"encoder_hidden": (512, 1024, 2048, 4096, 8192)},
     },

@@ -17,7 +17,7 @@ from studio.training.corpus import Corpus
 from studio.training.loop import Losses, Phase
 from studio.training.losses import PaperLoss
 from studio.training.noise_layer import distort_as_published
-from studio.vocoders.spectra import istft, magnitude, stft, white_stft, with_magnitude
+from studio.vocoders.spectra import istft, magnitude, stft, white_stft
 from studio.vocoders.table import VOCODERS
 from studio.vocoders.vocoder import gaussian
 
@@ -113,16 +113,25 @@ class GrootPhases(_PaperPhases[groot.Generator]):
         return [phase for phase in phases if phase.steps]
 
     def _warm_up(self, rng: Rng) -> Losses:
-        """The decoder first learns on speech that simply takes its phase from the latent, which costs no sampler."""
+        """The decoder first learns without the sampler, on a louder mark than it will leave."""
         speech, bits = self._batch(rng, self._settings.stage1_batch)
         self._decoder.train()
-        made = istft(with_magnitude(white_stft(self._generator.carrier(bits)), magnitude(stft(speech))))
-        return self._read(rng, made, bits, self._settings.vocoder_noise_layer)
+        return self._read(rng, _shaped(self._generator.carrier(bits), speech), bits, self._settings.vocoder_noise_layer)
 
     def _groot(self, rng: Rng) -> Losses:
         speech, bits = self._batch(rng, self._settings.stage1_batch)
         self._decoder.train()
-        made = self._synthesize(rng, speech, self._generator.carrier(bits))
+        latent = self._generator.carrier(bits)
+        if self._settings.sampler_gradients:
+            made = self._synthesize(rng, speech, latent)
+        else:
+            stand_in = _shaped(latent, speech)
+            made = self._synthesize(rng, speech, latent.detach()) + (stand_in - stand_in.detach())
         reading = self._read(rng, made, bits, self._settings.vocoder_noise_layer)
         speech_loss = self._speech_loss(made, speech, 0.2, 0.7)
         return self._staged("stage1", reading, speech_loss, self._settings.stage1_speech_weight)
+
+
+def _shaped(latent: Tensor, speech: Tensor) -> Tensor:
+    """A linear stand-in for the sampler: the latent, filtered to have the magnitudes of the speech."""
+    return istft(white_stft(latent) * magnitude(stft(speech)))
