@@ -18,6 +18,7 @@ from studio.workspace.workspace import Workspace
 RATE = MelFormat.sample_rate
 _SAME_SPAN_GAP = RATE // 4
 _SAME_SHIFT = RATE // 200
+_MOST_OF_A_FILE = 0.85
 
 
 def verify(
@@ -112,11 +113,23 @@ def _segment(finding: Finding, examiner: Examiner) -> Segment:
     )
 
 
+def _extent(result: Verification) -> str:
+    """A true clip can be joined to false speech, so a reader must learn when much of a file is not accounted for."""
+    traced_s = reached_s = 0.0
+    for segment in result.segments:
+        if segment.verdict is Verdict.TRACED:
+            traced_s += max(0, segment.end_s - max(segment.start_s, reached_s))
+            reached_s = max(reached_s, segment.end_s)
+    if not result.duration_s or traced_s >= _MOST_OF_A_FILE * result.duration_s:
+        return ""
+    return f" That is shown for {traced_s:.1f} s of its {result.duration_s:.1f} s, and says nothing about the rest."
+
+
 def _in_words(result: Verification) -> str:
     issued = f"holds speech that was issued to {' and '.join(result.users)}"
     match result.verdict:
         case Verdict.TRACED:
-            return f"This audio {issued}."
+            return f"This audio {issued}.{_extent(result)}"
         case Verdict.CONTENT_MISMATCH:
             return (
                 "A user's mark lies on sound that this ledger does not show as issued to them. The mark may have been "

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from studio import Audio
-from studio.evaluation.forgery import transplant
+from studio.evaluation.bench.forgery import transplant
 from studio.schemes.keyed.carriers import PERIOD
 
 RATE = 22050

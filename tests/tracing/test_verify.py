@@ -116,7 +116,9 @@ def test_two_users_speaking_at_once_are_both_named(issued):
 def test_a_short_mark_in_a_long_recording_gets_its_span(issued, voices, start_s):
     long = np.concatenate([voice.samples[0] for voice in voices] * 3)
     long[start_s * RATE : (start_s + 3) * RATE] = issued.alice[RATE : 4 * RATE]
-    ((user, start, end),) = spans(verify(issued, long))
+    result = verify(issued, long)
+    ((user, start, end),) = spans(result)
+    assert f"{end - start:.1f} s of its {len(long) / RATE:.1f} s" in result.reason
     assert (user, start, end) == ("alice", pytest.approx(start_s, abs=0.5), pytest.approx(start_s + 3, abs=0.5))
 
 

@@ -52,5 +52,7 @@ MEASURES = {
     "unusable": _verdict("Unusable", "unusable"),
     "innocent": Measure("Innocent named", "The share of files in which any span names a user who never had it.", 4),
     "any_mark": Measure("Mark found", "The number of unmarked files with any verdict but no_mark.", tally=True),
+    "passed": Measure("Passed", "The share of forgeries in which traced spans cover half of the false speech or more."),
+    "file_traced": _verdict("File traced", "traced"),
     "speed": Measure("× real time", "Seconds of speech handled in one second.", 1, (0, inf)),
 }

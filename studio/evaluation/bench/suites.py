@@ -108,6 +108,15 @@ SUITES = {
         remark="The share of files that name an innocent user should not exceed the row's limit. Finding a mark "
         "with no user has a budget of the same size, so a verdict other than no_mark may be twice as common.",
     ),
+    "copies": Suite(
+        "Copied marks",
+        "How often a mark that a forger has moved onto other speech of the same voice passes the content check.",
+        verdicts.copies,
+        ("passed", "file_traced", *verdicts.OTHER_VERDICTS),
+        plotted=("passed",),
+        trials=200,
+        remark="Where part of the file is the true clip, that part is rightly traced.",
+    ),
     "speed": Suite(
         "Speed",
         "Synth, mark and verify in times real time, with 1,000 users, after start-up.",

@@ -3,7 +3,7 @@
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -16,6 +16,7 @@ from studio.attacks.presets import PRESETS
 from studio.audio.sound import Audio, Samples
 from studio.audio.write import quantize
 from studio.errors import AudioError, IssueError
+from studio.evaluation.bench.forgery import Forgery, forgeries, other_speech
 from studio.evaluation.bench.results import Request
 from studio.evaluation.metrics import measure
 from studio.issuing.clip import Clip
@@ -121,6 +122,15 @@ class Registry:
 
     def verify(self, audio: Audio, limit: float | None = None) -> Verification:
         return verify(self._workspace, self._shelf, audio, limit or FALSE_MATCH_LIMIT, self._trial.check)
+
+    def forge(self, clip: Clip) -> Iterator[Forgery]:
+        """The mark goes onto the unmarked source of another clip of the same user: the hardest case to tell."""
+        trial, model = self._trial, self._trial.model
+        target = other_speech(load_speech(trial.natural, model.card.mel).values)
+        issuer = Issuer(self._workspace, self._shelf, None, clip.record.user, clip.record.bps, None)
+        with suppress(IssueError):
+            issuer.synthesize(Audio(target, model.rate), trial.seed, trial.check)
+        return forgeries(model, clip.audio.samples[0], target, trial.rng)
 
     def acc(self, clip: Clip) -> float:
         return fmean(self._piece_acc(clip, piece) for piece in self._trial.pieces(clip.audio))

@@ -80,6 +80,19 @@ def false_matches(trial: "Trial", chains: Chains) -> Observations:
             yield judge("Marked speech", registry.verify(clip.audio, limit), clip.record.user)
 
 
+def copies(trial: "Trial", chains: Chains) -> Observations:
+    with trial.registry(USERS) as registry:
+        if not (clip := registry.issue(trial.rates[0])):
+            return
+        for forgery in registry.forge(clip):
+            result, (start_s, end_s) = registry.verify(forgery.audio), forgery.false_s
+            traced = [segment for segment in result.segments if segment.verdict == "traced"]
+            covered_s = sum(max(0, min(end_s, span.end_s) - max(start_s, span.start_s)) for span in traced)
+            verdicts = {verdict: result.verdict == verdict for verdict in OTHER_VERDICTS}
+            passed = covered_s >= (end_s - start_s) / 2
+            yield Condition(forgery.title), {"passed": passed, "file_traced": result.verdict == "traced", **verdicts}
+
+
 def speed(trial: "Trial", chains: Chains) -> Observations:
     def timed(work: Callable[[], T]) -> tuple[T, Values]:
         start = perf_counter()

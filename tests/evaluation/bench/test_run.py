@@ -168,3 +168,9 @@ def test_cancelling_leaves_no_workspace_behind(bench, data, tmp_path, monkeypatc
 def test_a_wrong_call_says_what_is_wrong(bench, suite, options, message):
     with pytest.raises(UsageError, match=message):
         bench(suite, **options)
+
+
+def test_copied_marks_are_proven_but_do_not_pass(bench, data):
+    result = bench("copies", data)
+    assert column(result, "content_mismatch")["Whole clip"] == 1
+    assert column(result, "passed")["Whole clip"] == 0

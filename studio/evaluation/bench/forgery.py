@@ -1,0 +1,56 @@
+"""The copy attack: moving a mark onto other speech, with no key."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.audio.resample import fit_length
+from studio.audio.sound import Audio, Samples
+from studio.models.model import Model
+from studio.schemes.keyed.carriers import PERIOD
+
+_PIECE_S = 2
+_UNDER_DB = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Forgery:
+    title: str
+    audio: Audio
+    false_s: tuple[float, float]
+    """Where it says what the issued clip does not."""
+
+
+def transplant(model: Model, marked: Samples, target: Samples) -> Samples:
+    """`target` with the mark of `marked`, in step with it. Both are (samples,) at the model's rate.
+
+    The forger has the public model: its decoder, folded over the period, estimates the carrier, and its encoder
+    embeds that estimate.
+    """
+    evidence = model.evidence(marked[None])[0]
+    carrier = fit_length(evidence, -(-len(evidence) // PERIOD) * PERIOD).reshape(-1, PERIOD).sum(0)
+    return model.mark(target[None], carrier / np.std(carrier))[0]
+
+
+def other_speech(natural: Samples) -> Samples:
+    """The same voice in the same room, with other words at every place in the period."""
+    return np.roll(natural, len(natural) // 2 // PERIOD * PERIOD + PERIOD // 2)
+
+
+def forgeries(model: Model, marked: Samples, target: Samples, rng: np.random.Generator) -> Iterator[Forgery]:
+    """From an issued clip and other speech of the same length."""
+    whole, copied = (0, len(marked) / model.rate), transplant(model, marked, target)
+    start = int(rng.integers(max(1, len(marked) - _PIECE_S * model.rate)))
+    piece = slice(start, start + _PIECE_S * model.rate)
+    inside = marked.copy()
+    inside[piece] = copied[piece]
+    noise = rng.standard_normal(len(copied), np.float32) * (copied.std() / 10)
+    for title, wave, false_s in (
+        ("Whole clip", copied, whole),
+        ("Whole clip, noise 20 dB", copied + noise, whole),
+        (f"{_PIECE_S} s alone", copied[piece], (0, _PIECE_S)),
+        (f"{_PIECE_S} s inside the true clip", inside, (start / model.rate, start / model.rate + _PIECE_S)),
+        (f"The true clip {_UNDER_DB} dB under other speech", target + marked * 10 ** (-_UNDER_DB / 20), whole),
+    ):
+        yield Forgery(title, Audio(wave, model.rate), false_s)
