@@ -6,12 +6,14 @@ After some steps the state is `level * speech + sqrt(1 - level**2) * noise`; `le
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
+from torch.utils.checkpoint import checkpoint
 
 from studio.vocoders.spectral_guess import SpectralGuess
 from studio.vocoders.table import MelFormat
@@ -74,6 +76,9 @@ class WaveDiffusion(Vocoder):
     def _sample(self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None, steps: int) -> Tensor:
         std = self.prior_std(mel)
         predict, levels = self._predictor(mel, std), signal_levels(self.fast_betas)
+        if torch.is_grad_enabled() and not self.guided:
+            # At a published size, one step's activations take gigabytes for each second. Keep one step's at a time.
+            predict = partial(checkpoint, predict, use_reentrant=False)
         variances = 1 - levels**2
         state = std * latent
         if start is not None:

@@ -54,10 +54,10 @@ def test_the_sound_follows_from_the_arguments_alone(name, speech):
     assert not torch.allclose(first, other, atol=1e-3)
 
 
-@pytest.mark.parametrize("name", SMALL)
+@pytest.mark.parametrize("name", [*SMALL, "diffwave"])
 def test_gradients_reach_the_latent_and_the_weights(name, speech):
     vocoder = build_vocoder(name)
-    _, mel, latent, noise = inputs(vocoder, speech)
+    _, mel, latent, noise = inputs(vocoder, speech, 2)
     vocoder.sample(mel, latent.requires_grad_(), noise).square().sum().backward()
     gradients = [value.grad for network in vocoder.sampler_networks for value in network.parameters()]
     assert latent.grad.norm() > 0
@@ -86,10 +86,11 @@ def test_the_loss_can_be_learned(name, speech):
     torch.manual_seed(0)
     vocoder = build_vocoder(name)
     wave = inputs(vocoder, speech)[0]
-    optimizer = torch.optim.SGD([value for each in vocoder.sampler_networks for value in each.parameters()], 1e-3)
+    weights = [value for network in vocoder.sampler_networks for value in network.parameters()]
     before = vocoder.loss(wave, np.random.default_rng(0))
     before.backward()
-    optimizer.step()
+    torch.nn.utils.clip_grad_norm_(weights, 0.01)
+    torch.optim.SGD(weights, 0.01).step()
     assert vocoder.loss(wave, np.random.default_rng(0)) < before
 
 
