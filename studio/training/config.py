@@ -59,7 +59,7 @@ class PaperSettings(Settings):
     bit_loss_threshold: PositiveFloat = 0.15
     """The speech loss counts from the first step whose bit loss is under this."""
     one_message_a_batch: bool = False
-    warm_up_steps: NonNegativeInt = 600
+    warm_up_steps: NonNegativeInt = 300
     """GROOT only: steps in which the decoder learns without the vocoder."""
     sampler_gradients: bool = False
     """GROOT only: the encoder's gradient comes through the sampler, and not through a linear stand-in for it.
@@ -118,7 +118,7 @@ _SCHEME_PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         | {"encoder_hidden": (512,), "encoder_widths": (8, 16, 32, 32), "one_message_a_batch": True},
     },
     "groot": {
-        "standard": {"stage1_steps": 1200, "stage1_batch": 8},
+        "standard": {"stage1_steps": 1600, "stage1_batch": 8},
         "quick": {"warm_up_steps": 300, "stage1_batch": 8},
         "tiny": _SMALLEST | {"stage1_batch": 8},
         "paper": _PUBLISHED | {"encoder_hidden": (512, 1024, 2048, 4096, 8192)},

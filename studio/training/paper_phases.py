@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from studio.schemes.gated.layers import loudness
 from studio.schemes.gated.scheme import Decoder, PaperGenerator
 from studio.schemes.groot import scheme as groot
 from studio.schemes.keyed.carriers import PERIOD
@@ -134,4 +135,4 @@ class GrootPhases(_PaperPhases[groot.Generator]):
 
 def _shaped(latent: Tensor, speech: Tensor) -> Tensor:
     """A linear stand-in for the sampler: the latent, filtered to have the magnitudes of the speech."""
-    return istft(white_stft(latent) * magnitude(stft(speech)))
+    return istft(white_stft(latent / loudness(latent)) * magnitude(stft(speech)))

@@ -56,7 +56,7 @@ def test_the_responses_are_the_decoders_gradient_at_silence():
 
 @pytest.mark.parametrize("scheme", ["trinimark", "groot"])
 def test_latents_have_unit_variance_and_follow_the_message(scheme):
-    generator, bits = build_generator(scheme, "framegrad", SMALL), torch.rand(1, 100) < 0.5
+    generator, bits = build_generator(scheme, "diffwave-small", SMALL), torch.rand(1, 100) < 0.5
     one, other = generator.latent(generator.carrier(torch.cat([bits, torch.rand(1, 100) < 0.5])))
     assert one.std().item() == pytest.approx(1, abs=0.01)
     assert abs(one @ other) < 0.3 * PERIOD

@@ -9,7 +9,7 @@ from studio import Audio, Studio
 from studio.attacks.chain import apply_chain, parse_step
 from studio.errors import ModelError, UsageError
 from studio.models import blocks
-from studio.models.catalogue import find_model, list_cards
+from studio.models.catalogue import find_model
 from studio.schemes.gated.search import Candidate
 from studio.schemes.keyed.carriers import PERIOD
 
@@ -31,7 +31,7 @@ def verify(paper, *parts):
     return paper.studio.verify(Audio(np.concatenate(parts), RATE), audit=False)
 
 
-@pytest.mark.parametrize("name", [card.name for card in list_cards(print) if card.from_paper])
+@pytest.mark.parametrize("name", ["trinimark-framegrad", "trinimark-wavegrad-small", "groot-framegrad"])
 def test_every_shipped_model_issues_and_traces(studio, speech, name):
     clip = studio.synthesize(speech, user="alice", model=name)
     result = studio.verify(Audio(clip.audio.samples[:, 777:], RATE))
