@@ -13,6 +13,10 @@ class AudioError(StudioError):
     """Audio cannot be read, written, played or used."""
 
 
+class DamageWarning(UserWarning):
+    """Only part of a file could be read, and the work goes on with that."""
+
+
 class WorkspaceError(StudioError):
     """The workspace is missing or damaged, or refuses a change."""
 

@@ -3,6 +3,7 @@
 import io
 import os
 import stat
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,7 +16,7 @@ from studio.audio.limits import check_form, check_samples
 from studio.audio.media import MediaDecoder
 from studio.audio.sound import Audio, Samples
 from studio.audio.wav import WavDecoder, find_layout
-from studio.errors import AudioError
+from studio.errors import AudioError, DamageWarning
 
 MAX_SAMPLES = 500_000_000
 """What `read_audio` holds in memory, over all channels: 2 GB, or 86 minutes of 48 kHz stereo. Blocks have no limit."""
@@ -79,7 +80,7 @@ class AudioFile:
 
 
 def read_audio(path: Path) -> Audio:
-    """A whole file, at its own rate and with all its channels. Of a damaged file, what is there."""
+    """A whole file, at its own rate and with all its channels. Of a damaged file, what is there, with a warning."""
     with AudioFile(path) as file:
         limit = MAX_SAMPLES // file.channels
         too_long = AudioError(
@@ -94,6 +95,8 @@ def read_audio(path: Path) -> Audio:
             length += block.shape[1]
             if length > limit:
                 raise too_long
+        if file.damage:
+            warnings.warn(f"{path}: {file.damage}", DamageWarning, stacklevel=2)
         return Audio(np.concatenate(blocks, axis=1), file.rate)
 
 

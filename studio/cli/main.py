@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from studio.cli.issue import mark, synth
 from studio.cli.registry import clips, keys, models, users
 from studio.cli.report import report
 from studio.cli.session import Session, add_session_options, pass_session
-from studio.cli.text import printable
+from studio.cli.text import printable, say
 from studio.cli.trace import extract, verify
 from studio.cli.train import train
 from studio.cli.upkeep import audit, workspace
@@ -95,4 +96,5 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks should not end a batch.
         sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.showwarning = lambda message, *_: say(f"Warning: {message}")  # type: ignore[assignment]
     trinimark(prog_name="trinimark")

@@ -2,8 +2,11 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from studio.audio.resample import resample
 from studio.audio.sound import Audio, Samples
@@ -25,6 +28,8 @@ from studio.workspace.workspace import Workspace
 
 _ROOM_TO_GROW = 1000
 """A clip must read back well enough to be traced in a registry this many times as large."""
+_LEAST_TRACED_SHARE = 0.3
+"""Of the clip's energy. Pauses are left unmarked, and in a noisy room they hold much of it."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class Issuer:
         self._workspace, self._shelf, self._user = workspace, shelf, workspace.users.active(user).id
         self._model = shelf.get(model)
         self._model.check_bps(bps)
+        bps = int(bps)  # SQLite would store a NumPy integer as bytes.
         self._note = None if note == "" and not note_capacity_bytes(bps) else note
         if self._note is not None:
             note_bytes(self._note, bps)
@@ -128,20 +134,26 @@ class Issuer:
         return Clip(audio, ledger.record(record, pending.stored), bits, self._note, ledger)
 
     def _read_back(self, audio: Audio, pending: _OneClip, progress: Progress) -> None:
-        models = {self._format.model_id: self._model}
-        examiner = Examiner(self._workspace, pending, models, FALSE_MATCH_LIMIT / _ROOM_TO_GROW)
-        advice = (
-            f"It lasts {audio.duration_s:.2f} s, and about {1 if self._note is None else 4} s of clear speech is needed"
-            + (", more at high rates." if self._note is not None else ".")
-        )
-        try:
-            with open_sound(audio) as sound:
-                for stretch in stretches(sound, audio.rate, progress):
-                    examiner.examine(stretch)
-        except AudioError as error:
-            raise IssueError(f"The clip is too short or too quiet to trace, so it was not issued. {advice}") from error
+        examiner = Examiner(self._workspace, pending, lambda _: self._model, FALSE_MATCH_LIMIT / _ROOM_TO_GROW)
+        with suppress(AudioError), open_sound(audio) as sound:  # Too short or silent, so nothing is found.
+            for stretch in stretches(sound, audio.rate, progress):
+                examiner.examine(stretch)
         findings = [finding for finding in examiner.findings() if finding.user]
+        # The differences leave out the bass, which is not marked.
+        energy = np.square(np.diff(audio.samples))
+        traced = sum(float(energy[finding.channel, finding.start : finding.stop].sum()) for finding in findings)
+
         if {(finding.verdict, finding.user) for finding in findings} != {(Verdict.TRACED, self._user)}:
-            raise IssueError(f"The mark could not be read back from the clip, so it was not issued. {advice}")
-        if all(finding.note != self._note for finding in findings):
-            raise IssueError(f"The note could not be read back from the clip, so it was not issued. {advice}")
+            fault, needed_s = "The mark could not be read back from the clip", 1
+        elif traced < _LEAST_TRACED_SHARE * energy.sum():
+            fault, needed_s = "Most of the clip's sound could not carry the mark", 1
+        elif all(finding.note != self._note for finding in findings):
+            fault, needed_s = "The note could not be read back from the clip", 4
+        else:
+            return
+        advice = (
+            f"It lasts {audio.duration_s:.2f} s, and about {needed_s} s of clear speech is needed."
+            if audio.duration_s < 2 * needed_s
+            else "The mark needs speech that stands out from any steady noise, and is stronger at a lower rate."
+        )
+        raise IssueError(f"{fault}, so it was not issued. {advice}")

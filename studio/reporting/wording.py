@@ -37,7 +37,8 @@ LIMITS = (
     "The bound is on the chance that any enrolled user's tag would match this well by accident, counted over every "
     "comparison made for the file. It is not the probability that anyone is guilty or innocent.",
     "The bound covers the tag alone. The check that the sound is an issued clip has an error rate of its own, "
-    "which is measured and not proven. Speech mixed in well under the voice can pass that check.",
+    "which is measured and not proven. Other speech that is mixed in, if no louder than the voice, can pass that "
+    "check, and so can a replaced piece of under half a second. A verdict speaks only for the spans listed.",
     "A mark can be weakened or erased, for example by a change of speed or pitch, by another vocoder, "
     "or by marking the clip again.",
     "Whoever holds the workspace and its key can issue a clip in any user's name. Every finding assumes that "

@@ -15,7 +15,7 @@ from studio.schemes.keyed.search import Candidate
 from studio.tracing.fingerprint import BANDS, band_powers, features, read_fingerprint
 from studio.tracing.matching import scores
 from studio.tracing.payload import code_bits
-from studio.tracing.spans import CELL, Cells, Support, best_cells
+from studio.tracing.spans import CELL, TELLING_WEIGHT, Cells, Support, best_cells
 
 _PERIOD_CELLS = PERIOD // CELL
 _LEAST_CODE_SCORE = 3.5
@@ -23,18 +23,18 @@ _RIVAL_CODE_SHARE, _MOST_RIVALS = 0.8, 4
 _AGREES = 0.2
 """The same sound agrees with its fingerprint at about 0.75, and other speech at about 0."""
 _EDGE_COST = 1.5
+_MOST_PLACES = 16
 
 
 @dataclass(frozen=True, eq=False)
 class ContentMatch:
     clip_id: str
-    shift: int
-    """Added to a sample's position in the sound, gives its position in the issued clip."""
+    places: list[tuple[int, Cells]]
+    """The cells that are confirmed, each lot with what to add to a position in the sound to get that in the clip."""
     agreement: Samples
     """For each cell, from -1 to 1."""
     weights: Samples
     """How much each cell counts: by the mark that it carries, and by how loud it is."""
-    confirmed: Cells
 
 
 def match_content(
@@ -59,22 +59,36 @@ def _compare(wave: Samples, lead: int, support: Support, clip_id: str, stored: b
     bands = band_powers(np.pad(wave, (max(late, 0), CELL))[max(-late, 0) :])[: len(support.cells)]
     heard = features(bands)
     weights = _prominence(bands, support.cells) * (0.3 * support.cells + 0.7 * support.weights)
-    asked = _by_periods(np.pad(heard * weights[:, None], ((first, 0), (0, 0))))
     matches = []
     for packed in read_fingerprint(stored):
         issued = (np.unpackbits(packed, axis=1).astype(np.float32) - 0.5) * (2 / BANDS**0.5)
-        pairs = asked @ _by_periods(issued).T
-        apart = np.arange(pairs.shape[1]) - np.arange(len(pairs))[:, None] + len(pairs)
-        periods = int(np.bincount(apart.ravel(), pairs.ravel()).argmax()) - len(pairs)
-
-        places = np.arange(len(heard)) + first + periods * _PERIOD_CELLS
-        agreement = np.einsum("ij,ij->i", heard, issued.take(places, 0, mode="clip"))
-        agreement[(places < 0) | (places >= len(issued))] = 0
-        # The small reward lets a confirmed run reach through the quiet ends of the marked span.
-        gains = weights * (agreement - _AGREES) + 0.01 * support.cells - 0.01 * ~support.cells
-        confirmed = best_cells(gains, _EDGE_COST) & support.cells & (agreement @ weights > _AGREES * weights.sum())
-        matches.append(ContentMatch(clip_id, lead + periods * PERIOD, agreement, weights, confirmed))
+        overall, places, left = np.zeros(len(heard), np.float32), [], support.cells
+        # A cut or a repeat of whole periods keeps the carriers in step, so one mark can lie at several places.
+        for attempt in range(_MOST_PLACES):
+            periods, agreement = _best_place(heard, weights * left, issued, first)
+            # The small reward lets a confirmed run reach through the quiet ends of the marked span.
+            gains = weights * left * (agreement - _AGREES) + np.where(left, 0.01, -0.01)
+            confirmed = best_cells(gains, _EDGE_COST * (2 if attempt else 1)) & left
+            overall = np.where(confirmed, agreement, overall) if attempt else agreement
+            if not confirmed.any():
+                break
+            places.append((lead + periods * PERIOD, confirmed))
+            left = left & ~confirmed
+            if weights[left].sum() < TELLING_WEIGHT:
+                break
+        fits = overall @ weights > _AGREES * weights.sum()
+        matches.append(ContentMatch(clip_id, places if fits else [], overall, weights))
     return matches
+
+
+def _best_place(heard: Samples, weights: Samples, issued: Samples, first: int) -> tuple[int, Samples]:
+    """After how many whole periods, plus `first` cells, `heard` fits `issued` best; and each cell's agreement there."""
+    pairs = _by_periods(np.pad(heard * weights[:, None], ((first, 0), (0, 0)))) @ _by_periods(issued).T
+    apart = np.arange(pairs.shape[1]) - np.arange(len(pairs))[:, None] + len(pairs)
+    periods = int(np.bincount(apart.ravel(), pairs.ravel()).argmax()) - len(pairs)
+    cells = np.arange(len(heard)) + first + periods * _PERIOD_CELLS
+    agreement = np.einsum("ij,ij->i", heard, issued.take(cells, 0, mode="clip"))
+    return periods, agreement * ((cells >= 0) & (cells < len(issued)))
 
 
 def _prominence(bands: Samples, marked: Cells) -> Samples:

@@ -52,6 +52,7 @@ class Segment:
     clip_id: str | None = None
     clip_start_s: float | None = None
     """Where in the issued clip this span begins."""
+    note: str | None = None
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,10 @@ from studio.audio.sound import Samples
 
 CELL = 512
 Cells = NDArray[np.bool_]
+TELLING_WEIGHT = 25.0
+"""The weight of 0.6 s of typical marked speech. Less is an edge or an echo, and settles nothing."""
 
-_EDGE_COST_CELLS = 6.0
+_EDGE_COST_CELLS = 4.0
 _EDGE_COST_NATS = 7.0
 _PRESENT_SHARE = 0.4
 _PAUSE_COST = 0.12

@@ -9,14 +9,15 @@ from studio.audio.sound import Audio
 from studio.errors import AudioError, UsageError
 from studio.models.shelf import Shelf
 from studio.progress import Progress
-from studio.tracing.examiner import Examiner, Finding
+from studio.tracing.examiner import Examiner
 from studio.tracing.result import Segment, Verdict, Verification
+from studio.tracing.settling import Finding
 from studio.tracing.stretches import open_sound, stretches
 from studio.vocoders.table import MelFormat
 from studio.workspace.workspace import Workspace
 
 RATE = MelFormat.sample_rate
-_SAME_SPAN_GAP = RATE // 4
+_SAME_SPAN_GAP = RATE // 10
 _SAME_SHIFT = RATE // 200
 _MOST_OF_A_FILE = 0.85
 
@@ -26,9 +27,7 @@ def verify(
 ) -> Verification:
     if not 0 < limit < 1:
         raise UsageError(f"The false-match limit is a chance between 0 and 1, not {limit}.")
-    ledger = workspace.ledger
-    models = {form.model_id: shelf.archived(workspace.model_folder(form.model_id)) for form in ledger.formats()}
-    examiner = Examiner(workspace, ledger, models, limit)
+    examiner = Examiner(workspace, workspace.ledger, lambda id_: shelf.archived(workspace.model_folder(id_)), limit)
     file, sha256 = (None, None) if isinstance(source, Audio) else (str(source), _sha256(Path(source)))
     result = Verification(file, sha256, Verdict.UNUSABLE, "", limit=limit)
     try:
@@ -38,8 +37,11 @@ def verify(
                 examiner.examine(stretch)
     except AudioError as error:
         return replace(result, reason=str(error))
-    result = _conclude(replace(result, duration_s=_seconds(examiner.length), damage=sound.damage), examiner, workspace)
-    return replace(result, reason=" ".join(filter(None, [_in_words(result), result.damage])))
+    findings = sorted(examiner.findings(), key=lambda finding: finding.log_p)
+    result = replace(result, duration_s=_seconds(examiner.length), damage=sound.damage)
+    result = _conclude(result, findings, examiner, workspace)
+    words = _in_words(result, slight=all(finding.slight for finding in findings))
+    return replace(result, reason=" ".join(filter(None, [words, result.damage])))
 
 
 def _sha256(path: Path) -> str | None:
@@ -54,8 +56,8 @@ def _seconds(samples: int) -> float:
     return round(samples / RATE, 3)
 
 
-def _conclude(result: Verification, examiner: Examiner, workspace: Workspace) -> Verification:
-    findings = sorted(examiner.findings(), key=lambda finding: finding.log_p)
+def _conclude(result: Verification, findings: list[Finding], examiner: Examiner, workspace: Workspace) -> Verification:
+    """`findings` has the strongest first."""
     if not findings:
         return replace(result, verdict=Verdict.NO_MARK, hypotheses=examiner.tags.comparisons)
     lead = min(findings, key=lambda finding: list(Verdict).index(finding.verdict))
@@ -110,6 +112,7 @@ def _segment(finding: Finding, examiner: Examiner) -> Segment:
         user=finding.user,
         clip_id=finding.clip_id,
         clip_start_s=_seconds(max(0, finding.start + finding.shift)) if finding.clip_id else None,
+        note=finding.note,
     )
 
 
@@ -125,11 +128,16 @@ def _extent(result: Verification) -> str:
     return f" That is shown for {traced_s:.1f} s of its {result.duration_s:.1f} s, and says nothing about the rest."
 
 
-def _in_words(result: Verification) -> str:
+def _in_words(result: Verification, slight: bool) -> str:
     issued = f"holds speech that was issued to {' and '.join(result.users)}"
     match result.verdict:
         case Verdict.TRACED:
             return f"This audio {issued}.{_extent(result)}"
+        case Verdict.CONTENT_MISMATCH if slight:
+            return (
+                "A user's mark is present, but the sound is too short or too damaged to be matched to a clip that was "
+                "issued to them. Marks can be copied, so it is no evidence against that user."
+            )
         case Verdict.CONTENT_MISMATCH:
             return (
                 "A user's mark lies on sound that this ledger does not show as issued to them. The mark may have been "

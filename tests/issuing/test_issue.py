@@ -7,7 +7,8 @@ import scipy.signal
 from studio import Audio, StudioError
 from studio.audio.read import read_audio
 from studio.audio.resample import resample
-from studio.errors import AudioError, IssueError, UsageError, WorkspaceError
+from studio.audio.write import encode
+from studio.errors import AudioError, DamageWarning, IssueError, UsageError, WorkspaceError
 from studio.models.model import Model
 from studio.schemes.keyed.carriers import PERIOD
 
@@ -120,6 +121,19 @@ def test_a_model_that_fails_to_mark_issues_nothing(studio, speech, monkeypatch):
     with pytest.raises(IssueError, match="not issued"):
         studio.mark(speech, user="alice")
     assert studio.workspace.ledger.count() == 0
+
+
+def test_a_clip_that_is_mostly_untraceable_is_not_issued(studio, speech):
+    buzz = 0.5 * np.sign(np.sin(2 * np.pi * 441 * np.arange(15 * RATE) / RATE))
+    with pytest.raises(IssueError, match="steady noise"):
+        issue(studio, "mark", np.concatenate([0.2 * speech.samples[0], buzz]))
+
+
+def test_a_source_that_is_cut_off_is_reported(studio, speech, tmp_path):
+    (tmp_path / "cut.wav").write_bytes(encode(speech, ".wav")[:150_000])
+    with pytest.warns(DamageWarning, match="cut off"):
+        studio.mark(tmp_path / "cut.wav", user="alice", bps=np.int64(200))
+    assert studio.workspace.ledger.formats()[0].bps == 200
 
 
 def test_a_marked_clip_is_not_marked_again(studio, speech):

@@ -9,6 +9,7 @@ from studio import Audio, Studio
 from studio.attacks.chain import apply_chain, parse_step
 from studio.audio.resample import resample
 from studio.errors import WorkspaceError
+from studio.schemes.keyed.carriers import PERIOD
 
 RATE = 22050
 
@@ -135,6 +136,34 @@ def test_words_put_into_a_clip_are_left_out_of_its_spans(issued, voices):
     found = spans(verify(issued, edited))
     assert found
     assert not any(start < 2.5 < end for _, start, end in found)
+
+
+@pytest.mark.parametrize("level_db", [-6, -12])
+def test_a_quieter_user_in_a_mix_is_no_mismatch(issued, level_db):
+    alice, bob = (x[: 6 * RATE] / x.std() for x in (issued.alice, issued.bob))
+    result = verify(issued, alice + bob * 10 ** (level_db / 20))
+    assert (result.verdict, result.users[0]) == ("traced", "alice")
+
+
+def test_crosstalk_between_channels_is_no_mismatch(issued, voices):
+    alice = issued.alice[: 6 * RATE]
+    for other, users in ((issued.bob, {"alice", "bob"}), (voices[3].samples[0], {"alice"})):
+        result = verify(issued, [alice + 0.03 * other[: 6 * RATE], other[: 6 * RATE] + 0.03 * alice])
+        assert (result.verdict, set(result.users)) == ("traced", users)
+
+
+@pytest.mark.parametrize("over_s", [0.08, 0.15, 0.3])
+def test_a_sliver_past_the_edge_of_a_stretch_is_no_mismatch(issued, over_s):
+    piece = attacked(issued.alice, "noise:snr_db=15")[: 4 * RATE]
+    before = np.zeros(30 * PERIOD - len(piece) + round(over_s * RATE), np.float32)
+    assert verify(issued, np.concatenate([before, piece, silence(12)])).verdict == "traced"
+
+
+@pytest.mark.parametrize("periods", [[0, 1, 2, 4, 5], [0, 1, 2] * 3, [3, 4, 5, 0, 1, 2]], ids=["cut", "loop", "swap"])
+def test_edits_of_whole_periods_are_traced_piece_by_piece(issued, periods):
+    result = verify(issued, issued.alice[: 6 * PERIOD].reshape(6, -1)[periods].ravel())
+    assert result.verdict == "traced"
+    assert len(result.segments) == 1 + np.count_nonzero(np.diff(periods) != 1)
 
 
 def test_digital_silence_changes_nothing(issued):

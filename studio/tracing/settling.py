@@ -1,0 +1,107 @@
+"""From proven marks to spans with one verdict each.
+
+Echoes, cuts and loose edges make one mark show several times, and some of what shows is too slight to check. So beside
+anything that is traced, a span counts as a mismatch only if it truly contradicts the ledger.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from studio.tracing.content import ContentMatch
+from studio.tracing.result import Reading, Verdict
+from studio.tracing.spans import CELL, TELLING_WEIGHT, Cells, Support, runs
+from studio.workspace.ledger import Format
+
+_DISAGREES = 0.1
+_LONG_ENOUGH_CELLS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """A tag, or only the pilots, proven in one stretch of one channel."""
+
+    log_p: float
+    """For one comparison: the file's total comes at the end."""
+    format: Format
+    support: Support
+    user: str | None = None
+    reading: Reading | None = None
+    note: str | None = None
+    content: ContentMatch | None = None
+    legible: bool = True
+    """Whether the mark is strong enough for the clip's own carriers to be read, if they are there."""
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A span of the file, from sample `start` to `stop`."""
+
+    verdict: Verdict
+    log_p: float
+    format: Format
+    user: str | None
+    reading: Reading | None
+    channel: int
+    start: int
+    stop: int
+    clip_id: str | None = None
+    shift: int = 0
+    """Added to a position in the file, gives the position in the issued clip."""
+    note: str | None = None
+    slight: bool = False
+    """Not traced, but with too little in it to say that it should not be."""
+
+
+def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> list[Finding]:
+    """The stretch lies from sample `start` to `stop`, and its strongest marks come first."""
+    findings: list[Finding] = []
+    claimed: dict[str | None, Cells] = {mark.user: np.zeros_like(mark.support.cells) for mark in marks}
+
+    def span(mark: Mark, verdict: Verdict, first: int, end: int) -> Finding:
+        claimed[mark.user][first:end] = True
+        edges = start + first * CELL, min(stop, start + end * CELL)
+        return Finding(verdict, mark.log_p, mark.format, mark.user, mark.reading, channel, *edges)
+
+    for mark in marks:
+        if not (content := mark.content):
+            continue
+        for shift, confirmed in content.places:
+            cells = confirmed & ~claimed[mark.user]
+            # An echo mostly repeats what is traced already, and its few other cells are not worth a span.
+            if cells.sum() >= min(confirmed.sum() / 2, _LONG_ENOUGH_CELLS):
+                for run in runs(cells):
+                    found = span(mark, Verdict.TRACED, *run)
+                    findings.append(replace(found, clip_id=content.clip_id, shift=shift - start, note=mark.note))
+
+    traced = np.any(list(claimed.values()), axis=0)
+    for mark in sorted(marks, key=lambda mark: mark.user is None):
+        taken = claimed[mark.user] if mark.user else np.any(list(claimed.values()), axis=0)
+        verdict = Verdict.CONTENT_MISMATCH if mark.user else Verdict.UNKNOWN_USER
+        for first, end in runs(mark.support.cells & ~taken):
+            unexplained = np.flatnonzero(~traced[first:end]) + first
+            findings.append(replace(span(mark, verdict, first, end), slight=not _contradicts(mark, unexplained)))
+    return findings
+
+
+def _contradicts(mark: Mark, cells: np.ndarray) -> bool:
+    if not mark.content:
+        return mark.legible and mark.support.weights[cells].sum() >= TELLING_WEIGHT
+    # Only where the marked sound is the voice itself should the fingerprint fit.
+    weights = np.minimum(mark.support.in_voice, mark.content.weights)[cells]
+    return weights.sum() >= TELLING_WEIGHT and mark.content.agreement[cells] @ weights < _DISAGREES * weights.sum()
+
+
+def settle_file(findings: list[Finding]) -> list[Finding]:
+    """Without the slight spans if any other is there, and without one channel's leak into another."""
+    traced = [finding for finding in findings if finding.verdict is Verdict.TRACED]
+
+    def leaks(finding: Finding) -> bool:
+        elsewhere = (one for one in traced if one.user == finding.user and one.channel != finding.channel)
+        shared = sum(max(0, min(one.stop, finding.stop) - max(one.start, finding.start)) for one in elsewhere)
+        return finding.verdict is not Verdict.TRACED and 2 * shared > finding.stop - finding.start
+
+    firm = [finding for finding in findings if not finding.slight and not leaks(finding)]
+    if any(finding.user for finding in firm):
+        return firm
+    return [finding for finding in findings if finding.user or not finding.slight] or findings
