@@ -32,7 +32,7 @@ class WaveDiffusion(Vocoder):
         """A `guided` network only corrects a `SpectralGuess`. The published ones are not guided."""
         super().__init__(form)
         self.fast_betas, self.guided = tuple(fast_betas), guided
-        self.steps, self.draws = len(fast_betas), len(fast_betas) - 1
+        self.draws = len(fast_betas) - 1
 
     @abstractmethod
     def condition(self, frames: Tensor) -> Tensor:
@@ -73,7 +73,7 @@ class WaveDiffusion(Vocoder):
 
         return predict
 
-    def _sample(self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None, steps: int) -> Tensor:
+    def sample(self, mel: Tensor, latent: Tensor, noise: Tensor) -> Tensor:
         std = self.prior_std(mel)
         predict, levels = self._predictor(mel, std), signal_levels(self.fast_betas)
         if torch.is_grad_enabled() and not self.guided:
@@ -81,9 +81,7 @@ class WaveDiffusion(Vocoder):
             predict = partial(checkpoint, predict, use_reentrant=False)
         variances = 1 - levels**2
         state = std * latent
-        if start is not None:
-            state = levels[steps - 1] * start + math.sqrt(variances[steps - 1]) * state
-        for step in reversed(range(steps)):
+        for step in reversed(range(len(levels))):
             beta = self.fast_betas[step]
             predicted = predict(state, levels[step : step + 1])
             state = (state - beta / math.sqrt(variances[step]) * predicted) / math.sqrt(1 - beta)

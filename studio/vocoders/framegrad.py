@@ -127,7 +127,7 @@ class Denoiser(nn.Module):
 
 
 class FrameGrad(Vocoder):
-    steps, draws = len(SIGMAS), 0
+    draws = 0
 
     def __init__(self, form: MelFormat = VOCODERS["framegrad"].mel) -> None:
         super().__init__(form)
@@ -145,7 +145,11 @@ class FrameGrad(Vocoder):
 
     def forward(self, given: Condition, noise: Tensor, pull: Tensor | None = None) -> Tensor:
         """The waveform that DDIM reaches from `noise`, a spectrum of unit power."""
-        return self._descend(project(noise * (given.magnitude * math.hypot(1, SIGMAS[0]))), given, 0, pull)
+        state = project(noise * (given.magnitude * math.hypot(1, SIGMAS[0])))
+        for denoiser, sigma, next_sigma in zip(self.denoisers, SIGMAS, SIGMAS[1:], strict=False):
+            clean = project(denoiser(state, given, self.mel, sigma, pull))
+            state = torch.add(clean, state - clean, alpha=next_sigma / sigma)
+        return istft(self.denoisers[-1](state, given, self.mel, SIGMAS[-1], pull))
 
     def loss(self, speech: Tensor, rng: np.random.Generator) -> Tensor:
         """The error of the predicted clean signal, at each of the sampler's noise levels."""
@@ -159,16 +163,5 @@ class FrameGrad(Vocoder):
         ]
         return torch.stack(errors).mean()
 
-    def _sample(self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None, steps: int) -> Tensor:
-        given = self.condition(mel)
-        if start is None:
-            return self(given, white_stft(latent))
-        first = self.steps - steps
-        return self._descend(stft(start) + SIGMAS[first] * project(given.magnitude * white_stft(latent)), given, first)
-
-    def _descend(self, state: Tensor, given: Condition, first: int, pull: Tensor | None = None) -> Tensor:
-        for step in range(first, self.steps - 1):
-            sigma, next_sigma = SIGMAS[step : step + 2]
-            clean = project(self.denoisers[step](state, given, self.mel, sigma, pull))
-            state = torch.add(clean, state - clean, alpha=next_sigma / sigma)
-        return istft(self.denoisers[-1](state, given, self.mel, SIGMAS[-1], pull))
+    def sample(self, mel: Tensor, latent: Tensor, noise: Tensor) -> Tensor:
+        return self(self.condition(mel), white_stft(latent))

@@ -11,16 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from studio.errors import UsageError
 from studio.vocoders.mel import Mel
 from studio.vocoders.table import VOCODERS, MelFormat
 
 
 class Vocoder(nn.Module, ABC):
-    steps: int
-    """How many steps the fast sampler takes."""
     draws: int
-    """How many waveforms of noise it adds on the way."""
+    """How many waveforms of noise the fast sampler adds on the way."""
 
     def __init__(self, form: MelFormat) -> None:
         super().__init__()
@@ -37,20 +34,11 @@ class Vocoder(nn.Module, ABC):
         """The denoising loss on a batch of clean speech."""
 
     @abstractmethod
-    def _sample(self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None, steps: int) -> Tensor: ...
+    def sample(self, mel: Tensor, latent: Tensor, noise: Tensor) -> Tensor:
+        """The waveform for `mel`, starting from `latent`, with gradients to every input.
 
-    def sample(
-        self, mel: Tensor, latent: Tensor, noise: Tensor, start: Tensor | None = None, steps: int | None = None
-    ) -> Tensor:
-        """The waveform for `mel`, with gradients to every input. `latent` and `noise` have unit variance.
-
-        `noise` is (draws, batch, samples), and its first row is the last to be added.
-        Sampling starts from `latent`. Given the waveform `start`, it starts instead from that waveform as `latent`
-        would have buried it `steps` steps before the end, and takes only those steps.
+        `noise` is (draws, batch, samples). It and `latent` have unit variance.
         """
-        if (start is None) != (steps is None) or (steps is not None and not 1 <= steps <= self.steps):
-            raise UsageError(f"A starting waveform goes with a number of steps from 1 to {self.steps}.")
-        return self._sample(mel, latent, noise, start, steps or self.steps)
 
 
 def gaussian(rng: np.random.Generator, shape: tuple[int, ...], device: torch.device) -> Tensor:

@@ -85,7 +85,7 @@ def test_the_same_weights_make_the_makers_sound(package, network, options, tmp_p
     torch.manual_seed(1)
     wanted, _ = inference.predict(frames, path, device=torch.device("cpu"), **options)
     torch.manual_seed(1)
-    latent, *noise = (torch.randn_like(wanted) for _ in range(ours.steps))
+    latent, *noise = (torch.randn_like(wanted) for _ in range(1 + ours.draws))
     assert (wanted.abs() < 1).float().mean() > 0.5
     torch.testing.assert_close(ours.sample(mel, latent, torch.stack(noise[::-1])), wanted, atol=1e-4, rtol=0)
 

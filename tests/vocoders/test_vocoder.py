@@ -8,7 +8,6 @@ import pytest
 import torch
 from pystoi import stoi
 
-from studio.errors import UsageError
 from studio.vocoders.table import VOCODERS
 from studio.vocoders.vocoder import build_vocoder, gaussian
 
@@ -62,23 +61,6 @@ def test_gradients_reach_the_latent_and_the_weights(name, speech):
     gradients = [value.grad for network in vocoder.sampler_networks for value in network.parameters()]
     assert latent.grad.norm() > 0
     assert torch.stack([gradient.norm() for gradient in gradients]).sum() > 0
-
-
-@pytest.mark.parametrize("name", SMALL)
-def test_a_late_start_keeps_the_waveform(name, speech):
-    vocoder = build_vocoder(name)
-    wave, mel, latent, noise = inputs(vocoder, speech, 16)
-    with torch.no_grad():
-        made = vocoder.sample(mel, latent, noise, start=wave, steps=1)
-    assert np.corrcoef(made[0], wave[0])[0, 1] > 0.9
-
-
-@pytest.mark.parametrize(("with_start", "steps"), [(True, None), (False, 2), (True, 0), (True, 7)])
-def test_a_late_start_needs_a_waveform_and_a_step(with_start, steps, speech):
-    vocoder = build_vocoder("diffwave-small")
-    wave, *rest = inputs(vocoder, speech)
-    with pytest.raises(UsageError, match="from 1 to 6"):
-        vocoder.sample(*rest, start=wave if with_start else None, steps=steps)
 
 
 @pytest.mark.parametrize("name", SMALL)

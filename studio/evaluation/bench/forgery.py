@@ -26,8 +26,11 @@ def transplant(model: Model, marked: Samples, target: Samples) -> Samples:
     """`target` with the mark of `marked`, in step with it. Both are (samples,) at the model's rate.
 
     The forger has the public model: its decoder, folded over the period, estimates the carrier, and its encoder
-    embeds that estimate.
+    embeds that estimate. A paper's scheme has no key, so there the forger reads the bits and embeds them anew.
     """
+    if model.card.from_paper:
+        bits = model.read(Audio(marked, model.rate), model.card.bps[0], b"") > 0
+        return model.embed(Audio(target, model.rate), bits, b"", vocode=not model.card.can_mark).samples[0]
     evidence = model.evidence(marked[None])[0]
     carrier = fit_length(evidence, -(-len(evidence) // PERIOD) * PERIOD).reshape(-1, PERIOD).sum(0)
     return model.mark(target[None], carrier / np.std(carrier))[0]
