@@ -119,11 +119,14 @@ def main() -> None:
     (review or IMAGES).mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     # The pictures should look the same on a machine without a sound card.
-    FakeSoundDevice(pytest.MonkeyPatch())
+    patch = pytest.MonkeyPatch()
+    FakeSoundDevice(patch)
     QApplication([])
     with tempfile.TemporaryDirectory(prefix="demo-") as name:
         folder = Path(name)
         os.environ["TRINIMARK_HOME"] = str(folder / "home")
+        # The window writes paths under the home folder with a tilde, which keeps the temporary one out of sight.
+        patch.setattr(Path, "home", lambda: folder)
         window = open_window(QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat), folder / "workspace")
         window.resize(1280, 720)
         wait_until(lambda: window.context.device)

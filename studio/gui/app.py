@@ -22,7 +22,7 @@ def run(files: Sequence[Path], workspace: Path | None = None, device: str | None
     QApplication.setApplicationDisplayName("TriniMark Studio")
     QApplication.setDesktopFileName(APP_NAME)
     settings_file = platformdirs.user_config_path(APP_NAME, appauthor=False) / "window.ini"
-    window = open_window(QSettings(str(settings_file), QSettings.Format.IniFormat), workspace, device)
+    window = open_window(QSettings(str(settings_file), QSettings.Format.IniFormat), workspace, device, practice=demo)
     if demo:
         window.tabs.setCurrentWidget(window.compare)
         window.compare.run_demo()
@@ -43,11 +43,13 @@ def run(files: Sequence[Path], workspace: Path | None = None, device: str | None
     return app.exec()
 
 
-def open_window(settings: QSettings, workspace: Path | None = None, device: str | None = None) -> MainWindow:
+def open_window(
+    settings: QSettings, workspace: Path | None = None, device: str | None = None, *, practice: bool = False
+) -> MainWindow:
     """Show the window, with the interpreter tuned so that workers do not make it stutter."""
     # One repaint takes the interpreter's lock hundreds of times, and by default waits 5 ms for a worker each time.
     sys.setswitchinterval(0.0002)
-    window = MainWindow(settings, workspace, device)
+    window = MainWindow(settings, workspace, device, practice=practice)
     # A full collection would walk everything that torch has imported, which takes a tenth of a second.
     window.warmed_up.connect(gc.freeze)
     window.show()

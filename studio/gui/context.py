@@ -12,7 +12,6 @@ from studio.api import Studio
 from studio.audio.playback import default_device
 from studio.errors import AudioError
 from studio.gui.jobs import Job, JobQueue
-from studio.gui.wording import SAMPLE_USER
 from studio.models.card import Card
 
 _SLOW_IMPORTS = ("scipy.fft", "scipy.signal", "scipy.ndimage", "studio.tracing.verify", "studio.tracing.extract")
@@ -32,11 +31,14 @@ class Context(QObject):
     warmed_up = Signal()
     files_to_verify = Signal(list)
     workspace_wanted = Signal(Path)
+    practice_wanted = Signal(object)
+    """With what to do to the tab in front, once the window has turned to a practice workspace."""
 
-    def __init__(self, parent: QObject, studio: Studio, settings: QSettings) -> None:
+    def __init__(self, parent: QObject, studio: Studio, settings: QSettings, *, practice: bool) -> None:
         super().__init__(parent)
         self.studio = studio
         self.settings = settings
+        self.practice = practice
         self.cards: list[Card] = []
         self.device: str | None = None
         """Known once the model has loaded."""
@@ -59,14 +61,18 @@ class Context(QObject):
     def busy(self) -> bool:
         return any(queue.jobs for queue in self.queues)
 
+    @property
+    def has_work(self) -> bool:
+        """Whether a job that the user began is running."""
+        return any(job.title and job.cancellable and not job.cancelled for queue in self.queues for job in queue.jobs)
+
     def scratch_folder(self) -> Path:
         """A new folder that lasts as long as this workspace is open."""
         return Path(tempfile.mkdtemp(dir=self._scratch.name))
 
-    def sample_user(self) -> str:
-        """Enrols the user whom samples are issued to, if need be. For use inside a job."""
-        self.studio.ensure_workspace().users.add([SAMPLE_USER], skip_enrolled=True)
-        return SAMPLE_USER
+    def first_user(self) -> str:
+        """Whom a practice workspace's samples are issued to. For use inside a job."""
+        return self.studio.workspace.users.page(limit=1)[0].id
 
     def warm_up(self) -> None:
         self.list_models()

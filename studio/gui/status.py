@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from studio.gui.context import Context
 from studio.gui.jobs import Job
 from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, row, tip
+from studio.gui.wording import short_path
 
 STEPS = 1000
 
@@ -68,7 +69,8 @@ class StatusBar(QStatusBar):
     @Slot()
     def _show_facts(self) -> None:
         studio = self._context.studio
-        self.workspace.setText(f"Workspace: {studio.path}" if studio.has_workspace else "No workspace yet")
+        place = "practice" if self._context.practice else short_path(studio.path)
+        self.workspace.setText(f"Workspace: {place}" if studio.has_workspace else "No workspace yet")
         self.workspace.setToolTip(tip(f"Users, keys and the ledger are kept in {studio.path}"))
         default = next((card.name for card in self._context.cards if card.default), "…")
         self.model.setText(f"Default model: {default}")

@@ -1,7 +1,8 @@
 """The main window: tabs over one workspace, taking dropped files anywhere."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QPaintEvent
@@ -13,6 +14,7 @@ from studio.gui import theme
 from studio.gui.context import Context
 from studio.gui.dialogs import confirm
 from studio.gui.menus import Menus
+from studio.gui.practice import PracticeSign, new_practice_folder
 from studio.gui.status import StatusBar
 from studio.gui.tabs.benchmark.tab import BenchmarkTab
 from studio.gui.tabs.compare.tab import CompareTab
@@ -24,7 +26,7 @@ from studio.gui.tabs.verify.tab import VerifyTab
 from studio.gui.widgets.focus import tidy
 from studio.workspace.workspace import Workspace
 
-FIRST_SIZE = QSize(1360, 820)
+FIRST_SIZE, LEAST_SIZE = QSize(1360, 820), QSize(860, 420)
 
 
 class MainWindow(QMainWindow):
@@ -32,28 +34,38 @@ class MainWindow(QMainWindow):
     """The first frame is on the screen."""
     warmed_up = Signal()
 
-    def __init__(self, settings: QSettings, workspace: Path | None = None, device: str | None = None) -> None:
+    def __init__(
+        self, settings: QSettings, workspace: Path | None = None, device: str | None = None, *, practice: bool = False
+    ) -> None:
+        """With `practice`, `workspace` is a temporary one, and leaving it opens the default workspace."""
         studio = Studio.open(workspace, device=device)
         super().__init__()
         self._settings, self._device = settings, device
+        self._own_workspace = None if practice else workspace
+        self._practice_folder: TemporaryDirectory[str] | None = None
         self._painted = False
         self.set_theme(str(settings.value("theme", "system")))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self.setWindowTitle("TriniMark Studio")
         self.setWindowIcon(QIcon(str(theme.ICONS / "app.svg")))
         self.setAcceptDrops(True)
-        self._build(studio)
+        self.setMinimumSize(LEAST_SIZE)
+        self._build(studio, practice)
         self._menus = Menus(self)
         self._connect()
         geometry = settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
 
-    def _build(self, studio: Studio) -> None:
+    def _build(self, studio: Studio, practice: bool) -> None:
         self.tabs = QTabWidget()
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.tabBar().setAccessibleName("Tabs")
-        self.context = Context(self.tabs, studio, self._settings)
+        self.context = Context(self.tabs, studio, self._settings, practice=practice)
+        # This queue waits for the model, because a workspace cannot be closed while that loads.
+        self._preparing = self.context.queue(self.show_error)
+        if practice:
+            self.tabs.setCornerWidget(PracticeSign(self.leave_practice))
         self.verify = VerifyTab(self.context)
         self.studio = StudioTab(self.context)
         self.compare = CompareTab(self.context)
@@ -75,6 +87,7 @@ class MainWindow(QMainWindow):
         self.context.failed.connect(self.show_error)
         self.context.files_to_verify.connect(self.verify_files)
         self.context.workspace_wanted.connect(self.open_workspace)
+        self.context.practice_wanted.connect(self._enter_practice)
         self.context.model_chosen.connect(self._show_studio)
         self.context.warmed_up.connect(self.warmed_up)
         self.context.jobs_changed.connect(self._menus.refresh)
@@ -114,21 +127,47 @@ class MainWindow(QMainWindow):
 
     @Slot(Path)
     def open_workspace(self, path: Path) -> None:
-        """Every result on the screen belongs to the old workspace's keys, so all tabs start afresh."""
-
         def switch() -> None:
             try:
                 Workspace.open(path).close()
-                studio = Studio.open(path, device=self._device)
             except StudioError as error:
                 self.show_error(str(error))
                 return
-            self._shut_down()
-            self._build(studio)
-            self._connect()
-            self.context.warm_up()
+            self._own_workspace = path
+            self._switch(None)
 
         confirm(self, "Open the workspace", f"Open the workspace in {path}? Results now shown are cleared.", switch)
+
+    def leave_practice(self) -> None:
+        question = "Leave the practice workspace? It is deleted, and clips that were issued in it will trace no more."
+        confirm(self, "Leave", question, lambda: self._switch(None))
+
+    @Slot(object)
+    def _enter_practice(self, then: Callable[[Page], object]) -> None:
+        index = self.tabs.currentIndex()
+
+        def enter(folder: TemporaryDirectory[str]) -> None:
+            self._switch(folder)
+            self.show_tab(index)
+            self.context.list_models(lambda: then(self.pages[index]))
+
+        def prepare() -> None:
+            self._preparing.replace(lambda _: new_practice_folder(), enter, "Making a practice workspace")
+
+        if self.context.has_work or any(page.has_work for page in self.pages):
+            question = "Samples open in a practice workspace. What is now shown is cleared, and running jobs stop."
+            confirm(self, "Open the sample", question, prepare)
+        else:
+            prepare()
+
+    def _switch(self, practice: TemporaryDirectory[str] | None) -> None:
+        """Every result on the screen belongs to the old workspace's keys, so all tabs start afresh."""
+        self._shut_down()
+        self._practice_folder = practice
+        path = practice.name if practice else self._own_workspace
+        self._build(Studio.open(path, device=self._device), practice is not None)
+        self._connect()
+        self.context.warm_up()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -160,6 +199,8 @@ class MainWindow(QMainWindow):
                 page.deck.pause()
                 page.deck.player.close()
         self.context.close()
+        if self._practice_folder:
+            self._practice_folder.cleanup()
 
     def _after_first_paint(self) -> None:
         self.painted.emit()

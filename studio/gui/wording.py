@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 
 from studio.reporting.wording import MEANINGS, TITLES, odds_exponent
 from studio.tracing.result import Verdict
@@ -18,8 +19,6 @@ BOUND_TIP = (
     "An upper bound on the chance that any enrolled user's tag would match this well by accident, over the whole "
     "search of this file or selection. It is not the probability that anyone did anything."
 )
-SAMPLE_USER = "demo"
-"""Samples are issued to this user, so that trying the program never puts a clip under a real person's name."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,10 @@ def clock(time_s: float, decimals: int = 2) -> str:
 
 def moment(iso_time: str | None) -> str:
     return datetime.fromisoformat(iso_time).astimezone(UTC).strftime("%Y-%m-%d %H:%M UTC") if iso_time else ""
+
+
+def short_path(path: Path) -> str:
+    return str("~" / path.relative_to(Path.home()) if Path.home() in path.parents else path)
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from studio.audio.resample import resample
 from studio.audio.sound import Audio
 from studio.audio.speech import speech_unavailable
 from studio.audio.write import write_audio
+from studio.gui.lanes.content import RESIDUAL_KINDS, residual_lane, track_of
 from tests.audio.fake_device import RATE
 from tests.gui.driving import answer, choose_path, click, dialog, drop, message, pick, press, settle, wait_until
 
@@ -119,3 +120,25 @@ def test_the_demo_works_without_a_sound_device(open_window, device, studio, tmp_
     choose_path(window, tmp_path / "high")
     settle(window)
     assert studio.verify(tmp_path / "high.wav").note == "Do not share"
+
+
+def test_a_source_that_is_cut_off_is_used_with_a_warning(window, speech, tmp_path):
+    path = tmp_path / "cut.wav"
+    write_audio(speech, path)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    for tab, button in ((window.studio, window.studio.mark_button), (window.compare, window.compare.compare_button)):
+        window.tabs.setCurrentWidget(tab)
+        drop(window, path)
+        tab.bar.user.setCurrentText("alice")
+        click(button)
+        settle(window)
+        assert tab.filled
+        assert message(tab).startswith("cut.wav is damaged")
+
+
+def test_the_residual_blames_the_phase_only_where_the_waveforms_differ_that_much(speech):
+    plain = track_of(speech)
+    turned, quieter = (track_of(Audio(speech.samples * gain, speech.rate)) for gain in (-1, 0.9))
+    for kind in RESIDUAL_KINDS:
+        assert "phase" in residual_lane("", "", turned, plain, kind).remark
+        assert "phase" not in residual_lane("", "", quieter, plain, kind).remark

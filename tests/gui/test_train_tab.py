@@ -78,7 +78,7 @@ def test_a_run_outlives_the_window_is_killed_stopped_and_resumed_and_its_model_u
     assert window.compare.bar.card.name == "mine"
     click(window.studio.sample_button)
     settle(window)
-    [clip] = studio.workspace.ledger.clips()
+    [clip] = window.context.studio.workspace.ledger.clips()
     assert (clip.model, clip.model_id) == ("mine", studio.model(run.model).card.model_id)
 
 

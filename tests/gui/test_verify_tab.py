@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt
 from studio.audio.sound import Audio
 from studio.audio.write import write_audio
 from studio.gui.lanes.viewport import SHORTEST_VIEW_S
-from studio.gui.tabs.verify.examine import Finding, segment_label
+from studio.gui.tabs.verify.detail import facts_of
+from studio.gui.tabs.verify.examine import Finding, examine_file, examine_selection, segment_label
+from studio.progress import no_progress
 from studio.reporting.report import check_report
 from studio.tracing.result import Segment, Verdict, Verification
 from tests.gui.driving import (
@@ -36,9 +38,11 @@ def test_a_first_run_explains_itself_and_reaches_a_traced_clip(new_window, speec
 
     click(tab.sample_button)
     settle(new_window)
+    tab = new_window.verify
     assert [finding.result.users for finding in tab.results.findings] == [("demo",), ("demo",), ()]
     assert not message(tab)
-    assert "new workspace" in new_window.status.workspace.text()
+    assert new_window.status.workspace.text() == "Workspace: practice"
+    assert not (tmp_path / "new workspace").exists()
 
     tab.results.verdicts.setCurrentText("Traced")
     tab.results.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
@@ -83,6 +87,7 @@ def test_cancel_keeps_the_rows_so_far_and_closing_in_mid_batch_is_clean(window, 
     settle(window)
     done = len(findings)
     assert 0 < done < 500
+    assert message(window.verify) == f"Cancelled. Not examined, and not in the table: {500 - done} files."
 
     drop(window, *[tmp_path / "speech.wav"] * 500)
     wait_until(lambda: len(findings) > done)
@@ -130,3 +135,27 @@ def test_a_content_mismatch_names_nobody_as_the_source(window, tmp_path):
     assert [results.table.text(0, column) for column in (1, 2)] == ["Content mismatch", ""]
     assert window.verify.detail.badge.label.text() == "Content mismatch"
     assert "Traced" not in segment_label(segment)
+
+
+def test_each_span_shows_its_own_channel_bound_and_note(window, tmp_path):
+    segments = (
+        Segment(0, 3, 0, Verdict.TRACED, -20.5, "alice", "a" * 32),
+        Segment(4, 6, 0, Verdict.TRACED, -6.5, "bob", "b" * 32, note="Draft 3"),
+    )
+    stereo = "WAV, 48000 Hz, 2 channels"
+    result = Verification("x.wav", None, Verdict.TRACED, "", ("alice", "bob"), segments=segments, format=stereo)
+    finding, results = Finding(tmp_path / "x.wav", result, None), window.verify.results
+    assert facts_of(finding)["Where"].endswith("channel 0: Traced to bob (≤ 10⁻⁶), note “Draft 3”")
+    results.add(finding)
+    for word in ("draft 3", "b" * 32):
+        results.search.setText(word)
+        assert results.shown() == [finding]
+
+
+def test_the_audit_log_says_which_file_a_selection_came_from(studio, speech, tmp_path, monkeypatch):
+    write_audio(speech, tmp_path / "speech.wav")
+    whole, logged = examine_file(studio, tmp_path / "speech.wav", no_progress), []
+    monkeypatch.setattr(studio.workspace.audit, "append", lambda event, details: logged.append(details))
+    examine_selection(studio, whole, (1, 4), no_progress)
+    [entry] = logged
+    assert (entry["file"], entry["sha256"]) == (f"{whole.path} [0:01.00 to 0:04.00]", whole.result.sha256)

@@ -17,8 +17,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from studio.gui import app
 
-def watched(*arguments):
-    window = open_window(*arguments)
+def watched(*arguments, **options):
+    window = open_window(*arguments, **options)
     window.painted.connect(lambda: print(QApplication.platformName(), "torch" in sys.modules))
 
     def finish():
@@ -63,8 +63,12 @@ def test_every_control_is_named_and_every_tab_fits_a_small_screen(window):
     for page in window.pages:
         page.set_filled(True)
         assert [stop for stop in tab_stops(page) if not stop.accessibleName() and not stop.isHidden()] == []
-    assert window.minimumSizeHint().boundedTo(window.size()) == window.minimumSizeHint()
-    assert window.size().toTuple() == (1280, 720)
+        window.tabs.setCurrentWidget(page)
+        settle(window)
+        assert page.area.widget().size() == page.area.size()
+    window.resize(960, 480)
+    settle(window)
+    assert window.size().toTuple() == (960, 480)
     assert {label.textFormat().name for label in window.findChildren(QLabel) if label.text()} == {"PlainText"}
 
 

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from studio.audio.peaks import Track
 from studio.audio.read import to_mono
 from studio.audio.sound import Audio
 from studio.audio.spectrogram import magnitude_difference
 
 MOST_LANES = 4
+_AS_LOUD = 0.5
+"""A waveform difference with this share of the speech's level needs explaining."""
 RESIDUAL_KINDS = {"magnitude": "Magnitude", "waveform": "Waveform"}
 RESIDUAL_TIP = (
     "The default model hides its mark in the phase, which the ear hardly notices. Subtracting the waveforms therefore "
@@ -44,11 +48,13 @@ def track_of(audio: Audio) -> Track:
 
 def residual_lane(title: str, caption: str, changed: Track, reference: Track, kind: str) -> Lane:
     """What sets `changed` apart from `reference`, as one of RESIDUAL_KINDS."""
-    if kind == "magnitude":
-        samples = magnitude_difference(changed.samples, reference.samples, changed.rate)
-        remark = "Magnitudes only: the mark is in the phase, so the waveforms differ far more than the sound does"
-        return Lane(title, Track(samples, changed.rate), caption, remark, difference=(changed, reference))
     length = min(len(changed.samples), len(reference.samples))
     samples = changed.samples[:length] - reference.samples[:length]
-    remark = "Waveform difference: a change of phase is loud here, even where the two sound alike"
+    loud = np.std(samples) > _AS_LOUD * np.std(reference.samples)
+    if kind == "magnitude":
+        samples = magnitude_difference(changed.samples, reference.samples, changed.rate)
+        why = ": the two differ in phase, so their waveforms differ far more than the sound does" if loud else ""
+        remark = f"Magnitudes only{why}"
+        return Lane(title, Track(samples, changed.rate), caption, remark, difference=(changed, reference))
+    remark = "Waveform difference" + (": a change of phase is loud here, though it is hard to hear" if loud else "")
     return Lane(title, Track(samples, changed.rate), caption, remark)

@@ -43,9 +43,9 @@ class RequestBar(Panel):
         self.model = ModelPicker(self._context)
         self.rates = [choice(caption, explanation=BPS_TIP) for caption in rates_bps]
         for rate in self.rates:
-            rate.setFixedWidth(96)
+            rate.setFixedWidth(92)
         self.note = line_edit("Note", explanation="Text to hide in the clip, encrypted. Higher rates have more room.")
-        self.note.setMinimumWidth(120)
+        self.note.setMinimumWidth(80)
         layout = row(
             captioned("Source", self.picker),
             captioned("User", row(self.user, self.add_user_button, gap=2)),
@@ -102,19 +102,25 @@ class RequestBar(Panel):
         else:
             self._context.files_to_verify.emit(list(paths))
 
-    def use_sample(self, then: Callable[[], object], *, first_user: bool = False) -> None:
-        """Fill in a sample and the sample user, or else the first user enrolled, and call `then`."""
+    def choices(self) -> list[str]:
+        """The model, the rates and the note: what holds in another workspace too."""
+        return [*(box.currentText() for box in (self.model, *self.rates)), self.note.text()]
 
-        def work(job: Job) -> str:
-            enrolled = self._context.studio.workspace.users.page(limit=1) if first_user else []
-            return enrolled[0].id if enrolled else self._context.sample_user()
+    def restore(self, choices: Sequence[str]) -> None:
+        *picked, note = choices
+        for box, text in zip((self.model, *self.rates), picked, strict=True):
+            box.setCurrentText(text)
+        self.note.setText(note)
+
+    def use_sample(self, then: Callable[[], object]) -> None:
+        """Fill in a sample and the first user enrolled, and call `then`."""
 
         def done(user: str) -> None:
             self._choose_user(user)
             self.picker.choose(self.picker.samples[0])
             then()
 
-        self._listing.submit(work, done, cancellable=False)
+        self._listing.submit(lambda _: self._context.first_user(), done, cancellable=False)
 
     def ask_for_user(self) -> None:
         user_id, name = line_edit("ID", "such as alice or 00417"), line_edit("Name", "optional")

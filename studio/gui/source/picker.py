@@ -18,8 +18,9 @@ from studio.gui.tabs.page import Page
 from studio.gui.widgets.basics import Button, Label, Panel, choice, menu_button, row
 from studio.gui.wording import clock
 
-WIDTH = 190
+WIDTH = 170
 METER_STEPS = 100
+TITLE_LETTERS = 60
 
 
 class SourcePicker(QWidget):
@@ -114,7 +115,7 @@ class SourcePicker(QWidget):
             self._page.banner.hide()
             self._speaking.replace(
                 lambda job: speak(words, voice, job.progress),
-                lambda audio: self.choose(Source(f"“{' '.join(words.split())[:60]}”", audio)),
+                lambda audio: self.choose(Source(f"“{_opening(words)}”", audio)),
                 "Getting the voice and speaking",
             )
             return None
@@ -129,3 +130,8 @@ class SourcePicker(QWidget):
             "A Piper voice reads the text, and that reading becomes the source. A voice is downloaded on first use."
         )
         form = Form(self, "Speak", advice, {"Text": text, "Voice": Panel(row((voices, 1), own), "")}, submit)
+
+
+def _opening(words: str) -> str:
+    line = " ".join(words.split())
+    return line if len(line) <= TITLE_LETTERS else f"{line[:TITLE_LETTERS]}…"

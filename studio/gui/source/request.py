@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from studio.audio.read import AudioFile, read_audio
+import numpy as np
+
+from studio.audio.read import AudioFile
 from studio.audio.sound import Audio
 from studio.errors import AudioError
 
@@ -30,19 +32,22 @@ class Source:
     def is_mel(self) -> bool:
         return any(path.suffix.lower() == ".npy" for path in self.files)
 
-    def audio(self) -> Audio:
+    def read(self) -> tuple[Audio, str | None]:
+        """The sound, and a sentence if only part of its file could be read."""
         if self.is_mel:
             raise AudioError(
                 "A mel spectrogram holds no sound. Use Synthesize on the Studio tab, or choose a recording."
             )
         if isinstance(self.content, Audio):
-            audio = self.content
-        else:
-            with AudioFile(self.content) as file:
-                self._check_length(file.duration_s or 0)
-            audio = read_audio(self.content)
-        self._check_length(audio.duration_s)
-        return audio
+            self._check_length(self.content.duration_s)
+            return self.content, None
+        blocks, length = [], 0
+        with AudioFile(self.content) as file:
+            for block in file.blocks():
+                blocks.append(block)
+                length += block.shape[1]
+                self._check_length(length / file.rate)
+        return Audio(np.concatenate(blocks, axis=1), file.rate), file.damage
 
     def _check_length(self, duration_s: float) -> None:
         if duration_s > LONGEST_SOURCE_S + 1:

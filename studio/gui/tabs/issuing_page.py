@@ -11,13 +11,13 @@ from studio.evaluation.metrics import measure
 from studio.gui.context import Context
 from studio.gui.dialogs import SAVED_AUDIO
 from studio.gui.lanes.deck import Deck
+from studio.gui.practice import LIMITS, OFFER
 from studio.gui.rack.panel import WIDTH, RackPanel
 from studio.gui.source.bar import RequestBar
 from studio.gui.source.request import Source
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.basics import Button, Panel, split
 from studio.gui.widgets.messages import EmptyPage
-from studio.gui.wording import SAMPLE_USER
 from studio.issuing.clip import Clip
 from studio.progress import no_progress
 from studio.tracing.result import Verification
@@ -52,9 +52,8 @@ class IssuingPage(Page):
 
     def arrange_beside(self, icon: str, title: str, advice: str, main: QLayout, side: QLayout) -> None:
         buttons = self.sample_button, Button("Open a file…", self.browse, icon="file")
-        footnote = f"The sample is issued to a user named “{SAMPLE_USER}”, who is added if need be."
         filled = split(Qt.Orientation.Horizontal, (Panel(main, ""), 920, 1), (Panel(side, ""), WIDTH, 0))
-        empty = EmptyPage(icon, title, advice, *buttons, footnote=footnote)
+        empty = EmptyPage(icon, title, advice, *buttons, footnote="" if self.context.practice else OFFER)
         self.arrange(self.bar, empty, filled)
 
         def advise() -> None:
@@ -71,14 +70,31 @@ class IssuingPage(Page):
         """Whether every result that is coming has come."""
         return not (self._lull.isActive() or self.context.busy)
 
+    @property
+    def has_work(self) -> bool:
+        """A recording or a spoken text exists nowhere else."""
+        source = self.bar.picker.source
+        return super().has_work or (source is not None and not source.files)
+
     def take_files(self, paths: Sequence[Path]) -> None:
         self.bar.take_files(paths)
 
     def browse(self) -> None:
         self.bar.picker.browse()
 
-    def show_issued(self) -> None:
+    def try_sample(self) -> None:
+        choices = self.bar.choices()
+
+        def start(page: IssuingPage) -> None:
+            page.bar.restore(choices)
+            page.bar.use_sample(page.run)
+
+        self.in_practice(start)
+
+    def show_issued(self, source: Source, damage: str | None) -> None:
         """New clips have replaced the old, so no result for the old may arrive."""
+        if damage:
+            self.banner.warn(f"{source.title} is damaged, and only what could be read was used. {damage}")
         self.previews.cancel()
         self.set_filled(True)
         self.deck.take_focus()
@@ -115,7 +131,8 @@ class IssuingPage(Page):
             clip.save(path, overwrite=overwrite)
 
         name = f"{source.stem}-{clip.record.user}-{clip.record.bps}bps"
-        self.save("the marked clip", name, SAVED_AUDIO, write, source.files)
+        remark = f"It traces only in this practice workspace. {LIMITS}" if self.context.practice else ""
+        self.save("the marked clip", name, SAVED_AUDIO, write, source.files, remark)
 
     @Slot(str)
     def _preview_failed(self, message: str) -> None:
@@ -124,7 +141,8 @@ class IssuingPage(Page):
             self.banner.error(message)
             self.show_no_preview()
 
-    def try_sample(self) -> None:
+    def run(self) -> None:
+        """Issue what the bar asks for."""
         raise NotImplementedError
 
     def start_preview(self) -> None:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.gui.context import Context
 from studio.gui.dialogs import ALL_FILES, AUDIO_FILES, FileChooser
 from studio.gui.jobs import Job
 from studio.gui.lanes.deck import Deck
-from studio.gui.widgets.basics import Item, column
+from studio.gui.widgets.basics import Item, column, scrolling
 from studio.gui.widgets.messages import Banner
 
 if TYPE_CHECKING:
@@ -28,13 +28,16 @@ class Page(QWidget):
         self.chooser = FileChooser(self, context.settings)
         self.deck: Deck | None = None
         self.rack: RackPanel | None = None
-        self._states = QStackedWidget()
+        self.filled = False
         self._saving = context.queue(self.banner.error, needs_model=False)
 
     def arrange(self, top: Item, empty: QWidget, filled: QWidget) -> None:
-        self._states.addWidget(empty)
-        self._states.addWidget(filled)
-        self.setLayout(column(top, self.banner, (self._states, 1), margin=10))
+        """On a screen that is too small for it, the page scrolls."""
+        self._empty_view, self._filled_view = empty, filled
+        self.area = scrolling(column(top, self.banner, (empty, 1), (filled, 1), margin=10), tight=True)
+        self.banner.appeared.connect(lambda: self.area.ensureVisible(0, 0))
+        self.setLayout(column(self.area))
+        self.set_filled(False)
 
     def make_deck(self, *, spectral: bool = False) -> Deck:
         self.deck = Deck(spectral=spectral)
@@ -42,12 +45,22 @@ class Page(QWidget):
         self.context.sound_checked.connect(self.deck.set_sound_problem)
         return self.deck
 
-    @property
-    def filled(self) -> bool:
-        return self._states.currentIndex() == 1
-
     def set_filled(self, filled: bool) -> None:
-        self._states.setCurrentIndex(int(filled))
+        self.filled = filled
+        self._empty_view.setVisible(not filled)
+        self._filled_view.setVisible(filled)
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a change of workspace would take something from the user."""
+        return self.saver() is not None
+
+    def in_practice(self, then: Callable[[Self], object]) -> None:
+        """Call `then` with this tab in a practice workspace, which is a new tab unless it is in one already."""
+        if self.context.practice:
+            then(self)
+        else:
+            self.context.practice_wanted.emit(then)
 
     def write(self, title: str, work: Callable[[], str], then: Callable[[], object] | None = None) -> None:
         """Run work that saves something, to its end even if the window closes, and show the sentence it returns."""
@@ -70,13 +83,14 @@ class Page(QWidget):
         kinds: Mapping[str, str],
         write: Callable[[Path, bool], object],
         inputs: Sequence[Path] = (),
+        remark: str = "",
     ) -> None:
         """Ask where to save, then call `write(path, overwrite)` on a worker."""
 
         def start(path: Path, overwrite: bool) -> None:
             def work() -> str:
                 write(path, overwrite)
-                return f"Saved {what} to {path}."
+                return f"Saved {what} to {path}. {remark}".strip()
 
             self.write(f"Saving {path.name}", work)
 

@@ -194,11 +194,20 @@ class Panel(QFrame):
             self.setLayout(layout)
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+class _Tight(Panel):
+    def heightForWidth(self, width: int) -> int:
+        """A scroll area takes this as the least height, and Qt's own answer is the preferred one."""
+        layout = self.layout()
+        return layout.minimumHeightForWidth(width) if layout else -1
+
+
+def scrolling(layout: QLayout, *, tight: bool = False) -> QScrollArea:
+    """Scrolls up and down. If `tight`, sideways too, but only once the content has shrunk as far as it can."""
     area = QScrollArea()
-    area.setWidget(Panel(layout, ""))
+    area.setWidget((_Tight if tight else Panel)(layout, ""))
     area.setWidgetResizable(True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    if not tight:
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return area
 

@@ -1,6 +1,6 @@
 """Messages shown in place: a banner, an empty page's advice, and a verdict's headline."""
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Glyph, Label, Panel, column, row, set_role, tip
@@ -11,6 +11,8 @@ from studio.tracing.result import Verdict, Verification
 class Banner(Panel):
     """A line across the top of a page that blocks nothing."""
 
+    appeared = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._glyph = Glyph(16)
@@ -20,9 +22,16 @@ class Banner(Panel):
         self.setLayout(layout)
         self.hide()
 
+    @property
+    def shows_error(self) -> bool:
+        return not self.isHidden() and self.property("role") == "error"
+
     @Slot(str)
     def error(self, text: str) -> None:
         self._show(text, "error", "unusable", "bad")
+
+    def warn(self, text: str) -> None:
+        self._show(text, "caution", "info", "warn")
 
     def notice(self, text: str) -> None:
         self._show(text, "notice", "info", "accent")
@@ -32,6 +41,7 @@ class Banner(Panel):
         self._glyph.show_icon(icon, tone)
         set_role(self, role)
         self.show()
+        self.appeared.emit()
 
 
 class EmptyPage(Panel):
@@ -69,7 +79,7 @@ class VerdictBadge(QWidget):
         look = VERDICTS[result.verdict]
         self._glyph.show_icon(result.verdict.value, look.tone)
         self.label.setText(headline(result))
-        self.label.setToolTip(tip(f"{headline(result)}\n{look.meaning}"))
+        self.label.setToolTip(tip(f"{result.reason}\n\n{look.meaning}"))
 
     def show_text(self, text: str) -> None:
         self._glyph.show_icon("info", "faint")

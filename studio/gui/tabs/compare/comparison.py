@@ -37,6 +37,7 @@ class Comparison:
     request: Request
     versions: tuple[Version, ...]
     """Natural, plain, then one for each rate. All have the model's sample rate."""
+    damage: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ def compare(studio: Studio, request: Request, progress: Progress) -> Comparison:
     """The note goes into each rate that has room for it. If none has, issuing says so."""
     if len(set(request.rates_bps)) < len(request.rates_bps):
         raise UsageError("Choose two different rates.")
-    source = request.source.audio()
+    source, damage = request.source.read()
     parts = len(request.rates_bps) + 1
     plain = studio.synthesize_plain(source, model=request.model, progress=lambda share: progress(share / parts))
     natural = Audio(resample(to_mono(source), source.rate, plain.rate), plain.rate)
@@ -71,7 +72,7 @@ def compare(studio: Studio, request: Request, progress: Progress) -> Comparison:
     for bps in request.rates_bps:
         caption = "mark and note" if clips[bps].record.has_note else "marked"
         versions.append(Version(f"{bps} bps", caption, clips[bps].audio, clips[bps]))
-    return Comparison(request, tuple(versions))
+    return Comparison(request, tuple(versions), damage)
 
 
 def hear(studio: Studio, comparison: Comparison, setup: Setup, residual: str | None) -> Hearing:
@@ -84,7 +85,7 @@ def hear(studio: Studio, comparison: Comparison, setup: Setup, residual: str | N
     ]
     tracks = [Track(samples, sounds[0].rate) for samples in match_levels([to_mono(sound) for sound in sounds])]
     lanes = [
-        residual_lane(version.title, "residual: minus plain", track, tracks[PLAIN], residual)
+        residual_lane(version.title, "minus plain", track, tracks[PLAIN], residual)
         if residual and version.clip
         else Lane(version.title, track, version.caption)
         for version, track in zip(versions, tracks, strict=True)

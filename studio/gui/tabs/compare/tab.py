@@ -65,12 +65,9 @@ class CompareTab(IssuingPage):
             column((self.rack, 1), self.abx),
         )
 
-    def try_sample(self) -> None:
-        self.bar.use_sample(self.run)
-
     def run_demo(self) -> None:
         self.bar.note.setText(DEMO_NOTE)
-        self.bar.use_sample(self.run, first_user=True)
+        self.bar.use_sample(self.run)
 
     def run(self) -> None:
         if request := self.bar.complete():
@@ -92,7 +89,7 @@ class CompareTab(IssuingPage):
                 save = partial(self.save_clip, version.clip, comparison.request.source)
                 self._save_menu.addAction(f"The {version.title} clip…", save)
         self._show_request()
-        self.show_issued()
+        self.show_issued(comparison.request.source, comparison.damage)
 
     @Slot()
     def _show_request(self) -> None:

@@ -37,7 +37,7 @@ class Readout(Panel):
 
     def set_current(self, current: bool) -> None:
         """A reading that the rack has moved on from stays in view, but faded and labelled."""
-        self._caption.setText("ACC, attacked" if current else "ACC, updating…")
+        self._caption.setText("ACC after the rack" if current else "ACC, updating…")
         for widget in (self.acc, self._wrong, self.grid):
             widget.setEnabled(current)
 

@@ -50,7 +50,7 @@ class StudioTab(IssuingPage):
 
         self.synthesize_button = Button(
             "Synthesize",
-            partial(self._issue, takes.synthesize),
+            self.run,
             role="primary",
             explanation="Speak the source anew through the vocoder, with this user's watermark",
         )
@@ -95,8 +95,8 @@ class StudioTab(IssuingPage):
 
         menu.aboutToShow.connect(enable)
 
-    def try_sample(self) -> None:
-        self.bar.use_sample(self.synthesize_button.click)
+    def run(self) -> None:
+        self._issue(takes.synthesize)
 
     def _issue(self, make: Callable[[Studio, Request, Progress], Take]) -> None:
         if request := self.bar.complete():
@@ -113,7 +113,7 @@ class StudioTab(IssuingPage):
         self.readout.figures.show_pairs([*take.pairs, ATTACKED_PAIR])
         self._unmeasured = dict(enumerate(take.pairs.values()))
         self._show_request()
-        self.show_issued()
+        self.show_issued(take.request.source, take.damage)
         self._make_residual()
 
     @Slot()

@@ -29,6 +29,7 @@ class Take:
     marked_lane: Lane
     pairs: dict[str, tuple[Audio, Audio]]
     """The reference and the sound to measure, by the pair's name."""
+    damage: str | None
 
     def residual(self, kind: str) -> Lane:
         caption = f"marked − {self.plain_lane.title.lower()}"
@@ -53,20 +54,21 @@ class Preview:
 
 
 def synthesize(studio: Studio, request: Request, progress: Progress) -> Take:
-    natural = None if request.source.is_mel else request.source.audio()
+    natural, damage = (None, None) if request.source.is_mel else request.source.read()
     source = natural or request.source.content
     plain = studio.synthesize_plain(source, model=request.model, progress=lambda share: progress(share / 2))
     clip = studio.synthesize(source, **request.options(), progress=lambda share: progress(0.5 + share / 2))
     pairs = {"Plain vs source": (natural, plain), "Marked vs source": (natural, clip.audio)} if natural else {}
     pairs["Marked vs plain"] = (plain, clip.audio)
-    return Take(request, clip, plain, Lane("Plain", track_of(plain), "vocoder, no mark"), _marked_lane(clip), pairs)
+    plain_lane = Lane("Plain", track_of(plain), "vocoder, no mark")
+    return Take(request, clip, plain, plain_lane, _marked_lane(clip), pairs, damage)
 
 
 def mark(studio: Studio, request: Request, progress: Progress) -> Take:
-    natural = request.source.audio()
+    natural, damage = request.source.read()
     clip = studio.mark(natural, **request.options(), progress=progress)
     pairs = {"Marked vs source": (natural, clip.audio)}
-    return Take(request, clip, natural, Lane("Source", track_of(natural), "no mark"), _marked_lane(clip), pairs)
+    return Take(request, clip, natural, Lane("Source", track_of(natural), "no mark"), _marked_lane(clip), pairs, damage)
 
 
 def attack(studio: Studio, clip: Clip, setup: Setup) -> tuple[Audio, Reading]:

@@ -88,7 +88,8 @@ class KeysPanel(Panel):
         home = page.studio.path
         passphrase = _passphrase_field()
         folder = line_edit("Folder")
-        folder.setText(str(home.with_name(f"{home.name}-restored") if Workspace.exists(home) else home))
+        if not page.context.practice:
+            folder.setText(str(home.with_name(f"{home.name}-restored") if Workspace.exists(home) else home))
 
         def submit() -> str | None:
             destination, secret = Path(folder.text().strip()).expanduser(), passphrase.text()

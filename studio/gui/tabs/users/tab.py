@@ -8,13 +8,14 @@ from PySide6.QtGui import QShowEvent
 
 from studio.gui.context import Context
 from studio.gui.dialogs import ALL_FILES, confirm
+from studio.gui.practice import OFFER
 from studio.gui.tabs.page import Page
 from studio.gui.tabs.users.keys import KeysPanel
 from studio.gui.tabs.users.profile import Profile
 from studio.gui.tabs.users.registry import Registry
 from studio.gui.widgets.basics import STRETCH, Button, Panel, captioned, column, line_edit, row, split
 from studio.gui.widgets.messages import EmptyPage
-from studio.gui.wording import SAMPLE_USER, counted
+from studio.gui.wording import counted
 from studio.workspace.user_csv import read_users
 
 
@@ -38,7 +39,7 @@ class UsersTab(Page):
         top.setContentsMargins(10, 5, 10, 8)
 
         self.registry, self.profile, self.keys = Registry(self), Profile(self), KeysPanel(self)
-        self.sample_button = Button("Add a sample user", lambda: self._add(SAMPLE_USER, "Sample user"), icon="user")
+        self.sample_button = Button("See a sample", lambda: self.in_practice(UsersTab.refresh), icon="user")
         empty = EmptyPage(
             "user",
             "No users yet",
@@ -46,6 +47,7 @@ class UsersTab(Page):
             "The first user creates the workspace, with a new secret key.",
             self.sample_button,
             Button("Restore a backup…", self.keys.ask_to_restore, icon="folder"),
+            footnote=OFFER,
         )
         side = Panel(column((self.profile, 1), self.keys), "")
         self.arrange(Panel(top), empty, split(Qt.Orientation.Horizontal, (self.registry, 520, 2), (side, 740, 3)))
@@ -55,7 +57,18 @@ class UsersTab(Page):
         context.workspace_changed.connect(self.refresh)
 
     def add_user(self) -> None:
-        self._add(self.new_id.text(), self.new_name.text())
+        user_id, name = self.new_id.text(), self.new_name.text()
+
+        def done(added: str) -> None:
+            if self.new_id.text() == user_id:
+                self.new_id.clear()
+                self.new_name.clear()
+                self.new_id.setFocus()
+            self.registry.show_newest(added)
+            self.context.workspace_changed.emit()
+
+        self.banner.hide()
+        self._adding.submit(lambda _: self.studio.add_user(user_id, name).id, done, cancellable=False)
 
     def browse(self) -> None:
         self.chooser.file("Import users", ["CSV (*.csv *.txt)", ALL_FILES], self._import)
@@ -75,18 +88,6 @@ class UsersTab(Page):
     def showEvent(self, event: QShowEvent) -> None:
         """Another program may have enrolled users or issued clips in the meantime."""
         self.refresh()
-
-    def _add(self, user_id: str, name: str) -> None:
-        def done(added: str) -> None:
-            if self.new_id.text() == user_id:
-                self.new_id.clear()
-                self.new_name.clear()
-                self.new_id.setFocus()
-            self.registry.show_newest(added)
-            self.context.workspace_changed.emit()
-
-        self.banner.hide()
-        self._adding.submit(lambda _: self.studio.add_user(user_id, name).id, done, cancellable=False)
 
     def _import(self, path: Path) -> None:
         def work() -> str:

@@ -7,13 +7,13 @@ from studio.gui.tabs.verify.examine import Finding, segment_label
 from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row, scrolling, tip
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.messages import VerdictBadge
-from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment
+from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment, short_path
 from studio.reporting.wording import percent
 from studio.tracing.result import Segment, Verdict
 
 FACTS = {
     "File": "",
-    "Where": "The spans that hold a mark. The timeline below shows them too.",
+    "Where": "The spans that hold a mark, each with its own false-match bound and note. The timeline shows them too.",
     "Strongest": "The span that the bits and the next facts describe: the strongest with the file's verdict.",
     "False match": BOUND_TIP,
     "Model": "",
@@ -24,16 +24,17 @@ FACTS = {
     "SHA-256": "The hash of the whole file, as it was examined.",
 }
 WRAPPED = ("Where", "Clip", "Note", "SHA-256")
-LISTED_SPANS = 3
+LISTED_SPANS = 50
 
 
 def facts_of(finding: Finding) -> dict[str, str]:
     """Text for those FACTS that apply."""
     result = finding.result
     length = f", {clock(result.duration_s)} long" if result.duration_s and not finding.selection else ""
-    stereo = any(segment.channel for segment in result.segments)
-    spans = [_describe(segment, stereo) for segment in result.segments]
-    more = [f"and {len(spans) - LISTED_SPANS:,} more"] if len(spans) > LISTED_SPANS else []
+    stereo = not (result.format or "").endswith(" 1 channel")
+    several = len(result.segments) > 1
+    spans = [_describe(segment, stereo) + (_particulars(segment) if several else "") for segment in result.segments]
+    more = [f"and {len(spans) - LISTED_SPANS:,} more, listed in a report or JSON"] if len(spans) > LISTED_SPANS else []
     facts = {
         "File": result.file,
         "Where": "\n".join(spans[:LISTED_SPANS] + more),
@@ -44,7 +45,7 @@ def facts_of(finding: Finding) -> dict[str, str]:
         "Format": result.format and result.format + length,
         "SHA-256": result.sha256,
     }
-    if len(spans) > 1:
+    if several:
         leading = (segment for segment in result.segments if segment.verdict is result.verdict)
         facts["Strongest"] = _describe(min(leading, key=lambda segment: segment.log10_p), stereo)
     if result.log10_p is not None:
@@ -55,6 +56,10 @@ def facts_of(finding: Finding) -> dict[str, str]:
 def _describe(segment: Segment, stereo: bool) -> str:
     channel = f", channel {segment.channel}" if stereo else ""
     return f"{clock(segment.start_s, 1)} to {clock(segment.end_s, 1)}{channel}: {segment_label(segment)}"
+
+
+def _particulars(segment: Segment) -> str:
+    return f" ({bound(segment.log10_p)})" + (f", note “{segment.note}”" if segment.note else "")
 
 
 def _format_parts(finding: Finding) -> list[str | None]:
@@ -96,6 +101,8 @@ class Detail(Panel):
             label.setToolTip(tip(text))
             label.setVisible(name in facts)
             self._names[name].setVisible(name in facts)
+        if finding:
+            self.facts["File"].setText(facts.get("File", "").replace(str(finding.path), short_path(finding.path)))
         self._copy.setVisible(finding is not None)
         reading = finding.result.reading if finding and finding.result.verdict is not Verdict.NO_MARK else None
         self.grid.show_reading(reading)

@@ -19,6 +19,7 @@ from studio.progress import Progress
 from studio.tracing.result import Segment, Verdict, Verification
 
 LONGEST_SELECTION_S = 600
+_AUDITED = ("file", "sha256", "verdict", "users", "limit")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def examine_selection(studio: Studio, whole: Finding, selection: tuple[float, fl
             position += block.shape[1]
             if position >= last:
                 break
-    result = studio.verify(Audio(np.concatenate(pieces, axis=1), file.rate), progress=progress)
+    result = studio.verify(Audio(np.concatenate(pieces, axis=1), file.rate), audit=False, progress=progress)
     result = replace(
         result,
         file=f"{whole.path}{_selection_suffix(selection)}",
@@ -64,6 +65,7 @@ def examine_selection(studio: Studio, whole: Finding, selection: tuple[float, fl
         damage=whole.result.damage,
         segments=tuple(replace(s, start_s=s.start_s + start_s, end_s=s.end_s + start_s) for s in result.segments),
     )
+    studio.workspace.audit.append("verify", {name: getattr(result, name) for name in _AUDITED})
     return Finding(whole.path, result, whole.stamp, selection)
 
 
@@ -105,7 +107,7 @@ def segment_label(segment: Segment) -> str:
     if segment.verdict is Verdict.TRACED:
         return f"Traced to {segment.user}"
     if segment.verdict is Verdict.CONTENT_MISMATCH:
-        return f"Content mismatch: not shown as issued to the tag's owner, {segment.user}"
+        return f"Content mismatch: no evidence against the tag's owner, {segment.user}"
     return VERDICTS[segment.verdict].title
 
 

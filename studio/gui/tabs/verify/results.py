@@ -41,13 +41,17 @@ class Results(Panel):
         result, look = finding.result, VERDICTS[finding.result.verdict]
         self.findings.append(finding)
         self._tally[result.verdict] += 1
-        words = (result.verdict.value, str(finding.path), *result.users, result.note, result.clip_id, result.sha256)
+        clips = dict.fromkeys(word for part in (result, *result.segments) for word in (part.note, part.clip_id))
+        words = (result.verdict.value, str(finding.path), *result.users, *clips, result.sha256)
+        users = ", ".join(result.users)
+        if users and result.verdict is not Verdict.TRACED:
+            users = f"In part: {users}"
         damaged = " (damaged)" if result.damage else ""
         self.table.add_row(
             [
                 Cell(finding.name + damaged, explanation=str(finding.path), keywords=" ".join(filter(None, words))),
                 Cell(look.title, list(Verdict).index(result.verdict), result.reason, (result.verdict.value, look.tone)),
-                ", ".join(result.users),
+                users,
                 Cell(bound(result.log10_p), result.log10_p or 0),
                 Cell(percent(result.acc), result.acc or 0),
             ]

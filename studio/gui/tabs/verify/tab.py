@@ -13,6 +13,7 @@ from studio.gui.context import Context
 from studio.gui.dialogs import Form
 from studio.gui.jobs import Job
 from studio.gui.lanes.content import Lane
+from studio.gui.practice import OFFER
 from studio.gui.tabs.page import Page
 from studio.gui.tabs.verify import examine
 from studio.gui.tabs.verify.detail import Detail
@@ -20,12 +21,13 @@ from studio.gui.tabs.verify.examine import Finding
 from studio.gui.tabs.verify.results import Results
 from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, line_edit, menu_button, row, split
 from studio.gui.widgets.messages import EmptyPage
-from studio.gui.wording import SAMPLE_USER, counted
+from studio.gui.wording import counted
 from studio.reporting.tables import write_csv, write_json
 from studio.tracing.result import Verdict, Verification
 
 Writer = Callable[[Sequence[Verification], Path, bool], object]
 READING = "Reading the waveform…"
+IN_PRACTICE = "This is the practice workspace, so marks from your own are not looked for. Leave it to trace real files."
 NO_WORKSPACE = (
     "There is no workspace yet, so there are no keys to look for a mark with. Open yours with File > Open workspace, "
     "add a user on the Users tab, or try the samples."
@@ -40,6 +42,9 @@ class VerifyTab(Page):
         self._batch = context.queue(self.banner.error)
         self._loading = context.queue(self._show_no_timeline)
         self._batch.changed.connect(self._show_state)
+        self._batch.changed.connect(self._show_left_out)
+        self._left_out = 0
+        """Files that were found and have no row yet."""
         self._loading.changed.connect(self._show_loading)
         self.results = Results()
         self.results.table.chosen.connect(self._show_chosen)
@@ -59,7 +64,7 @@ class VerifyTab(Page):
         self._timeline.addWidget(self._deck)
         self._timeline_of: Path | None = None
 
-        self.sample_button = Button("Try the samples", self.try_samples, icon="wave")
+        self.sample_button = Button("Try the samples", lambda: self.in_practice(VerifyTab._verify_samples), icon="wave")
         empty = EmptyPage(
             "traced",
             "Drop audio files or folders here",
@@ -68,7 +73,7 @@ class VerifyTab(Page):
             Button("Open files…", self.browse, icon="file", role="primary"),
             Button("Open a folder…", self.browse_folder, icon="folder"),
             self.sample_button,
-            footnote=f"The samples add a user named “{SAMPLE_USER}”, issue a clip to that user and trace copies of it.",
+            footnote="" if context.practice else OFFER,
         )
         chosen = split(Qt.Orientation.Vertical, (self.detail, 320, 0), (self._timeline, 250, 1))
         filled = split(Qt.Orientation.Horizontal, (self.results, 540, 2), (chosen, 720, 3))
@@ -95,11 +100,13 @@ class VerifyTab(Page):
 
     def take_files(self, paths: Sequence[Path]) -> None:
         self.banner.hide()
+        if self.context.practice:
+            self.banner.warn(IN_PRACTICE)
         self._batch.submit(lambda job: self._verify(job, paths), self._finish, "Looking for files")
 
-    def try_samples(self) -> None:
+    def _verify_samples(self) -> None:
         def work(job: Job) -> None:
-            paths = examine.make_samples(self.studio, self.context.sample_user(), self.context.scratch_folder())
+            paths = examine.make_samples(self.studio, self.context.first_user(), self.context.scratch_folder())
             job.send(self.context.workspace_changed.emit)
             self._verify(job, paths)
 
@@ -117,6 +124,7 @@ class VerifyTab(Page):
             )
 
     def clear(self) -> None:
+        self._left_out = 0
         self._batch.cancel()
         self.banner.hide()
         self.results.clear()
@@ -161,7 +169,9 @@ class VerifyTab(Page):
             self.banner.error("No rows are shown, so there is nothing to export. Change the filter.")
             return
         what = counted(total, "result") if total == len(results) else f"the {len(results):,} shown of {total:,} results"
-        self.save(what, name, kinds, partial(write, results), [finding.path for finding in self.results.findings])
+        remark = "Files were still being examined, and those are not in it." if self._batch.busy else ""
+        inputs = [finding.path for finding in self.results.findings]
+        self.save(what, name, kinds, partial(write, results), inputs, remark)
 
     def _verify(self, job: Job, paths: Sequence[Path]) -> None:
         if not self.studio.has_workspace:
@@ -169,12 +179,28 @@ class VerifyTab(Page):
         files = list(find_audio(paths))
         if not files:
             raise UsageError("That folder holds no files.")
+        job.send(self._expect, len(files))
         for index, path in enumerate(files):
             job.title = f"Verifying {index + 1:,} of {len(files):,}: {path.name}"
-            job.send(self._add, examine.examine_file(self.studio, path, job.part(index, len(files))))
+            job.send(self._add_file, examine.examine_file(self.studio, path, job.part(index, len(files))))
 
     def _finish(self, _: None) -> None:
         self._show_state()
+
+    def _expect(self, files: int) -> None:
+        self._left_out += files
+
+    def _add_file(self, finding: Finding) -> None:
+        self._left_out -= 1
+        self._add(finding)
+
+    @Slot()
+    def _show_left_out(self) -> None:
+        """A table that was stopped halfway looks just like a whole one."""
+        if self._left_out and not self._batch.busy:
+            cause = self.banner.message.text() if self.banner.shows_error else "Cancelled."
+            self.banner.warn(f"{cause} Not examined, and not in the table: {counted(self._left_out, 'file')}.")
+            self._left_out = 0
 
     def _add(self, finding: Finding, choose: bool = False) -> None:
         self.results.add(finding)
