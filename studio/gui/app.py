@@ -9,7 +9,7 @@ from pathlib import Path
 from types import TracebackType
 
 import platformdirs
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from studio.gui.window import MainWindow
@@ -51,6 +51,6 @@ def open_window(
     sys.setswitchinterval(0.0002)
     window = MainWindow(settings, workspace, device, practice=practice)
     # A full collection would walk everything that torch has imported, which takes a tenth of a second.
-    window.warmed_up.connect(gc.freeze)
+    window.warmed_up.connect(gc.freeze, Qt.ConnectionType.SingleShotConnection)
     window.show()
     return window

@@ -81,13 +81,14 @@ def test_cancel_keeps_the_rows_so_far_and_closing_in_mid_batch_is_clean(window, 
     write_audio(speech, tmp_path / "speech.wav")
     findings = window.verify.results.findings
     drop(window, *[tmp_path / "speech.wav"] * 500)
+    drop(window, tmp_path / "speech.wav")
     wait_until(lambda: findings and window.status.cancel_button.isVisible())
     assert "of 500" in window.status.job.text()
     click(window.status.cancel_button)
     settle(window)
     done = len(findings)
     assert 0 < done < 500
-    assert message(window.verify) == f"Cancelled. Not examined, and not in the table: {500 - done} files."
+    assert message(window.verify).endswith(f"not in the table: {500 - done} files, and those added later.")
 
     drop(window, *[tmp_path / "speech.wav"] * 500)
     wait_until(lambda: len(findings) > done)
@@ -145,7 +146,7 @@ def test_each_span_shows_its_own_channel_bound_and_note(window, tmp_path):
     stereo = "WAV, 48000 Hz, 2 channels"
     result = Verification("x.wav", None, Verdict.TRACED, "", ("alice", "bob"), segments=segments, format=stereo)
     finding, results = Finding(tmp_path / "x.wav", result, None), window.verify.results
-    assert facts_of(finding)["Where"].endswith("channel 0: Traced to bob (≤ 10⁻⁶), note “Draft 3”")
+    assert facts_of(finding)["Where"].endswith("channel 0: Traced to bob (≤\N{NO-BREAK SPACE}10⁻⁶), note “Draft 3”")
     results.add(finding)
     for word in ("draft 3", "b" * 32):
         results.search.setText(word)
@@ -159,3 +160,14 @@ def test_the_audit_log_says_which_file_a_selection_came_from(studio, speech, tmp
     examine_selection(studio, whole, (1, 4), no_progress)
     [entry] = logged
     assert (entry["file"], entry["sha256"]) == (f"{whole.path} [0:01.00 to 0:04.00]", whole.result.sha256)
+
+
+def test_a_long_id_is_shown_whole_and_leaves_room_for_the_file(window, tmp_path):
+    user, table = "customer-00417-north-desk", window.verify.results.table
+    result = Verification("x.wav", None, Verdict.TRACED, "", (user,))
+    window.verify.results.add(Finding(tmp_path / "x.wav", result, None))
+    window.verify.set_filled(True)
+    window.resize(960, 540)
+    settle(window)
+    assert table.columnWidth(2) >= table.sizeHintForColumn(2)
+    assert table.columnWidth(0) >= 130

@@ -69,6 +69,10 @@ def test_every_control_is_named_and_every_tab_fits_a_small_screen(window):
     window.resize(960, 480)
     settle(window)
     assert window.size().toTuple() == (960, 480)
+    for page in (window.verify, window.studio, window.compare, window.users):
+        window.tabs.setCurrentWidget(page)
+        settle(window)
+        assert not page.area.horizontalScrollBar().isVisible()
     assert {label.textFormat().name for label in window.findChildren(QLabel) if label.text()} == {"PlainText"}
 
 

@@ -107,6 +107,7 @@ class Deck(Panel):
         self.title = ElidedLabel(role="muted")
         self.tools = row()
         self.picture = choice("Picture", [("Waveform", False), ("Spectrogram", True)], "How the lanes are drawn")
+        self.picture.setMinimumWidth(96)
         self.picture.setCurrentIndex(int(spectral))
         self.picture.currentIndexChanged.connect(self._show_pictures)
         rewind = Button("Go to the start (Home)", self.jump_to_start, icon="start", role="flat")

@@ -74,7 +74,11 @@ class TimeAxis(pg.AxisItem):
         return [(next((step for step in self.STEPS_S if step >= least_s), least_s), 0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [clock(value, max(0, int(np.ceil(-np.log10(spacing) - 1e-9)))) for value in values]
+        low, high = self.range
+        decimals = max(0, int(np.ceil(-np.log10(spacing) - 1e-9)))
+        # A label at the right edge would be cut in half.
+        last_s = high - (high - low) * (14 + 4 * decimals) / max(self.width(), 1)
+        return [clock(value, decimals) if value <= last_s else "" for value in values]
 
 
 class Ruler(pg.GraphicsView):

@@ -13,7 +13,7 @@ from studio.gui.rack.state import Rack, Setup
 from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, menu_button, row, scrolling, tip
 from studio.gui.widgets.focus import tidy
 
-WIDTH = 330
+WIDTH, LEAST_WIDTH = 330, 300
 
 
 class RackPanel(Panel):
@@ -40,7 +40,7 @@ class RackPanel(Panel):
         self._scroll = scrolling(column(self._advice, self._list, STRETCH, gap=0))
         head = row(Label(title, "heading"), STRETCH, self._reseed, self._undo, self._redo, gap=2)
         self.setLayout(column(head, row((add, 1), presets, gap=6), (self._scroll, 1), gap=6, margin=10))
-        self.setMinimumWidth(WIDTH)
+        self.setMinimumWidth(LEAST_WIDTH)
         self._show()
 
     def _fill_menus(self) -> None:

@@ -45,7 +45,7 @@ class RequestBar(Panel):
         for rate in self.rates:
             rate.setFixedWidth(92)
         self.note = line_edit("Note", explanation="Text to hide in the clip, encrypted. Higher rates have more room.")
-        self.note.setMinimumWidth(80)
+        self.note.setMinimumWidth(72)
         layout = row(
             captioned("Source", self.picker),
             captioned("User", row(self.user, self.add_user_button, gap=2)),

@@ -18,7 +18,7 @@ from studio.gui.tabs.page import Page
 from studio.gui.widgets.basics import Button, Label, Panel, choice, menu_button, row
 from studio.gui.wording import clock
 
-WIDTH = 170
+WIDTH = 158
 METER_STEPS = 100
 TITLE_LETTERS = 60
 
@@ -50,7 +50,7 @@ class SourcePicker(QWidget):
     def choose(self, source: Source) -> None:
         self._speaking.cancel()
         self.source = source
-        title = self.fontMetrics().elidedText(source.title, Qt.TextElideMode.ElideMiddle, WIDTH - 40)
+        title = self.fontMetrics().elidedText(source.title, Qt.TextElideMode.ElideMiddle, WIDTH - 34)
         self.button.setText(title.replace("&", "&&"))
         self.changed.emit()
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QSortFilterProxyModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from studio.gui import theme
 from studio.gui.widgets.basics import tip
 
 ROW_HEIGHT = 24
+_PADDING, _ICON_WIDTH = 18, 24
 _SORT_KEY = Qt.ItemDataRole.UserRole
 _ICON = Qt.ItemDataRole.UserRole + 1
 _KEYWORDS = Qt.ItemDataRole.UserRole + 2
@@ -23,6 +24,8 @@ class Column:
     """In pixels; 0 shares what is left."""
     numeric: bool = False
     explanation: str = ""
+    least_width: int = 0
+    """For a column that shares what is left: below this, the table scrolls sideways instead."""
 
     @property
     def alignment(self) -> Qt.AlignmentFlag:
@@ -62,6 +65,7 @@ class Table(QTableView):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setWordWrap(False)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
@@ -81,7 +85,30 @@ class Table(QTableView):
         self.selectionModel().selectionChanged.connect(self.chosen)
 
     def fit_rows(self, count: int) -> None:
-        self.setFixedHeight(ROW_HEIGHT * (count + 1) + 2)
+        bar, height = self.horizontalScrollBar(), ROW_HEIGHT * (count + 1) + 2
+        self.setFixedHeight(height)
+        bar.rangeChanged.connect(lambda _, most: self.setFixedHeight(height + (bar.sizeHint().height() if most else 0)))
+
+    def widen(self, row: int, column: int, most: int) -> None:
+        """Make room for a cell's whole text, up to `most` pixels."""
+        item = self.cells.item(row, column)
+        needed = self.fontMetrics().horizontalAdvance(item.text()) + _PADDING + (_ICON_WIDTH if item.data(_ICON) else 0)
+        self.setColumnWidth(column, max(self.columnWidth(column), min(needed, most)))
+        self._share_width()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
+        taken = sum(header.sectionSize(index) for index, column in enumerate(self._columns) if column.width)
+        sharing = {index: column.least_width for index, column in enumerate(self._columns) if column.least_width}
+        cramped = self.viewport().width() - taken < sum(sharing.values())
+        for index, least in sharing.items():
+            header.setSectionResizeMode(index, modes.Interactive if cramped else modes.Stretch)
+            if cramped:
+                header.resizeSection(index, least)
 
     def add_row(self, cells: Sequence[Cell | str]) -> None:
         self.cells.appendRow([_item(cell, column) for cell, column in zip(cells, self._columns, strict=True)])

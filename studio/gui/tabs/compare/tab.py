@@ -23,7 +23,7 @@ from studio.tracing.result import Verification
 MARK_COLUMNS = (
     Column("ACC", 68, numeric=True, explanation=ACC_TIP),
     Column("Verdict", 150),
-    Column("Note", explanation="The hidden note, as it reads back"),
+    Column("Note", explanation="The hidden note, as it reads back", least_width=130),
 )
 RACK_ADVICE = "Add an attack to put all four versions through the same damage, and see which rate survives it."
 DEMO_NOTE = "Do not share"
@@ -46,6 +46,7 @@ class CompareTab(IssuingPage):
         self.bar.changed.connect(self._show_request)
         kinds = [(f"{text} residual", kind) for kind, text in RESIDUAL_KINDS.items()]
         self.residual = choice("What the marked lanes play", [("Whole sound", None), *kinds], RESIDUAL_TIP)
+        self.residual.setMinimumWidth(84)
         self.residual.currentIndexChanged.connect(self.refresh)
         self.save_button, self._save_menu = menu_button("Save", icon="save")
         self.deck.hint = "Levels are matched. Space plays, and 1 to 4 switch lanes without a gap."

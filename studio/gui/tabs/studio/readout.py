@@ -1,5 +1,8 @@
 """How the mark is doing after the rack: ACC, the verdict, the bits and the quality figures."""
 
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
+
 from studio.gui.widgets.basics import STRETCH, ElidedLabel, Label, Panel, column, row
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.figures import Figures
@@ -7,6 +10,10 @@ from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound
 from studio.reporting.wording import percent
 from studio.tracing.result import Reading, Verification
+
+HEIGHT, LEAST_WIDTH = 152, 460
+ONE_ROW_WIDTH = 790
+"""In less than this, the figures go under the bits."""
 
 
 class Readout(Panel):
@@ -26,8 +33,15 @@ class Readout(Panel):
         summary = Panel(column(self._caption, self.acc, self.verdict, self._bound, self.note, STRETCH, gap=2), "")
         summary.setFixedWidth(158)
         bits = column(self._wrong, (self.grid, 1), ElidedLabel(LEGEND, "caption"), gap=2)
-        self.setLayout(row(summary, (bits, 1), column(self.figures, STRETCH), gap=12, margin=10))
-        self.setFixedHeight(152)
+        self._parts = row((row(summary, (bits, 1), gap=12), 1), column(self.figures, STRETCH), gap=12, margin=10)
+        self.setLayout(self._parts)
+        self.setMinimumWidth(LEAST_WIDTH)
+        self.setFixedHeight(HEIGHT)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        stacked = self.width() < ONE_ROW_WIDTH
+        self._parts.setDirection(QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight)
+        self.setFixedHeight(HEIGHT + stacked * self.figures.height())
 
     def show_reading(self, reading: Reading | None, *, current: bool) -> None:
         self.acc.setText(percent(reading.acc) if reading else "n/a")

@@ -21,7 +21,9 @@ class KeysPanel(Panel):
         super().__init__()
         self._page = page
         self._queue = page.context.queue(page.banner.error, needs_model=False)
-        self.table = Table("Key versions", [Column("Version", 64), Column("Created", 164), Column("Used for")])
+        self.table = Table(
+            "Key versions", [Column("Version", 64), Column("Created", 164), Column("Used for", least_width=100)]
+        )
         self.table.fit_rows(3)
         self.rotate_button = Button("Rotate the key…", self.ask_to_rotate, explanation="Start a new key version")
         self.backup_button = Button(

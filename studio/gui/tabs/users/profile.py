@@ -21,7 +21,7 @@ TAG_TIP = (
 )
 COLUMNS = (
     Column("Issued", 160),
-    Column("Clip"),
+    Column("Clip", least_width=110),
     Column("Origin", 96),
     Column("Model", 124),
     Column("bps", 52, numeric=True, explanation=BPS_TIP),

@@ -12,7 +12,8 @@ from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import moment
 from studio.workspace.users import User
 
-COLUMNS = (Column("ID"), Column("Name"), Column("Status", 100), Column("Added", 164))
+COLUMNS = (Column("ID", 90), Column("Name", least_width=110), Column("Status", 100), Column("Added", 164))
+WIDEST_ID = 280
 
 
 class Registry(Panel):
@@ -64,9 +65,10 @@ class Registry(Panel):
         wanted = self._wanted or (self.user.id if self.user else None)
         self.table.set_rows(())
         self._users, self._wanted = users, None
-        for user in users:
+        for index, user in enumerate(users):
             status = Cell("Revoked", icon=("unusable", "bad")) if user.revoked_at else Cell("Active")
             self.table.add_row([user.id, user.name, status, moment(user.added_at)])
+            self.table.widen(index, 0, WIDEST_ID)
         self.pager.show_page(offset, matching)
         if users:
             self.table.choose_row(next((at for at, user in enumerate(users) if user.id == wanted), 0))

@@ -24,7 +24,7 @@ FACTS = {
     "SHA-256": "The hash of the whole file, as it was examined.",
 }
 WRAPPED = ("Where", "Clip", "Note", "SHA-256")
-LISTED_SPANS = 50
+LISTED_SPANS = 8
 
 
 def facts_of(finding: Finding) -> dict[str, str]:
@@ -33,7 +33,10 @@ def facts_of(finding: Finding) -> dict[str, str]:
     length = f", {clock(result.duration_s)} long" if result.duration_s and not finding.selection else ""
     stereo = not (result.format or "").endswith(" 1 channel")
     several = len(result.segments) > 1
-    spans = [_describe(segment, stereo) + (_particulars(segment) if several else "") for segment in result.segments]
+    spans = [
+        f"{_place(segment, stereo)}: {segment_label(segment)}{_particulars(segment) if several else ''}"
+        for segment in result.segments
+    ]
     more = [f"and {len(spans) - LISTED_SPANS:,} more, listed in a report or JSON"] if len(spans) > LISTED_SPANS else []
     facts = {
         "File": result.file,
@@ -47,19 +50,20 @@ def facts_of(finding: Finding) -> dict[str, str]:
     }
     if several:
         leading = (segment for segment in result.segments if segment.verdict is result.verdict)
-        facts["Strongest"] = _describe(min(leading, key=lambda segment: segment.log10_p), stereo)
+        facts["Strongest"] = _place(min(leading, key=lambda segment: segment.log10_p), stereo)
     if result.log10_p is not None:
         facts["False match"] = f"{bound(result.log10_p)} by chance, over {counted(result.hypotheses, 'comparison')}"
     return {name: text for name in FACTS if (text := facts.get(name))}
 
 
-def _describe(segment: Segment, stereo: bool) -> str:
+def _place(segment: Segment, stereo: bool) -> str:
     channel = f", channel {segment.channel}" if stereo else ""
-    return f"{clock(segment.start_s, 1)} to {clock(segment.end_s, 1)}{channel}: {segment_label(segment)}"
+    return f"{clock(segment.start_s, 1)} to {clock(segment.end_s, 1)}{channel}"
 
 
 def _particulars(segment: Segment) -> str:
-    return f" ({bound(segment.log10_p)})" + (f", note “{segment.note}”" if segment.note else "")
+    unbroken = bound(segment.log10_p).replace(" ", "\N{NO-BREAK SPACE}")
+    return f" ({unbroken})" + (f", note “{segment.note}”" if segment.note else "")
 
 
 def _format_parts(finding: Finding) -> list[str | None]:

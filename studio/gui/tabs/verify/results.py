@@ -12,12 +12,13 @@ from studio.reporting.wording import percent
 from studio.tracing.result import Verdict
 
 COLUMNS = (
-    Column("File"),
-    Column("Verdict", 122),
-    Column("User", 88, explanation="Named only where the verdict for a span is Traced."),
+    Column("File", least_width=130),
+    Column("Verdict", 104),
+    Column("User", 64, explanation="Named only where the verdict for a span is Traced."),
     Column("False match", 90, numeric=True, explanation=BOUND_TIP),
     Column("ACC", 64, numeric=True, explanation=ACC_TIP),
 )
+WIDEST_COLUMN = 280
 
 
 class Results(Panel):
@@ -41,8 +42,8 @@ class Results(Panel):
         result, look = finding.result, VERDICTS[finding.result.verdict]
         self.findings.append(finding)
         self._tally[result.verdict] += 1
-        clips = dict.fromkeys(word for part in (result, *result.segments) for word in (part.note, part.clip_id))
-        words = (result.verdict.value, str(finding.path), *result.users, *clips, result.sha256)
+        clips = dict.fromkeys(word for span in result.segments for word in (span.note, span.clip_id))
+        words = (result.verdict.value, str(finding.path), *result.users, result.note, *clips, result.sha256)
         users = ", ".join(result.users)
         if users and result.verdict is not Verdict.TRACED:
             users = f"In part: {users}"
@@ -56,8 +57,9 @@ class Results(Panel):
                 Cell(percent(result.acc), result.acc or 0),
             ]
         )
-        if result.verdict is Verdict.CONTENT_MISMATCH:
-            self.table.setColumnWidth(1, max(self.table.columnWidth(1), 154))
+        # An ID that has lost its middle can read as somebody else's.
+        for index in (1, 2):
+            self.table.widen(len(self.findings) - 1, index, WIDEST_COLUMN)
         self._show_tally()
 
     def clear(self) -> None:

@@ -43,8 +43,8 @@ class VerifyTab(Page):
         self._loading = context.queue(self._show_no_timeline)
         self._batch.changed.connect(self._show_state)
         self._batch.changed.connect(self._show_left_out)
-        self._left_out = 0
-        """Files that were found and have no row yet."""
+        self._left_out = self._unsearched = 0
+        """Files that were found and have no row yet, and drops whose files have not been looked for."""
         self._loading.changed.connect(self._show_loading)
         self.results = Results()
         self.results.table.chosen.connect(self._show_chosen)
@@ -76,7 +76,7 @@ class VerifyTab(Page):
             footnote="" if context.practice else OFFER,
         )
         chosen = split(Qt.Orientation.Vertical, (self.detail, 320, 0), (self._timeline, 250, 1))
-        filled = split(Qt.Orientation.Horizontal, (self.results, 540, 2), (chosen, 720, 3))
+        filled = split(Qt.Orientation.Horizontal, (self.results, 600, 1), (chosen, 660, 1))
         self._tools = Panel(self._build_tools(), "")
         self.arrange(self._tools, empty, filled)
         self._show_state()
@@ -102,6 +102,7 @@ class VerifyTab(Page):
         self.banner.hide()
         if self.context.practice:
             self.banner.warn(IN_PRACTICE)
+        self._unsearched += 1
         self._batch.submit(lambda job: self._verify(job, paths), self._finish, "Looking for files")
 
     def _verify_samples(self) -> None:
@@ -189,6 +190,7 @@ class VerifyTab(Page):
 
     def _expect(self, files: int) -> None:
         self._left_out += files
+        self._unsearched -= 1
 
     def _add_file(self, finding: Finding) -> None:
         self._left_out -= 1
@@ -197,10 +199,13 @@ class VerifyTab(Page):
     @Slot()
     def _show_left_out(self) -> None:
         """A table that was stopped halfway looks just like a whole one."""
-        if self._left_out and not self._batch.busy:
+        if self._batch.busy:
+            return
+        if self._left_out:
             cause = self.banner.message.text() if self.banner.shows_error else "Cancelled."
-            self.banner.warn(f"{cause} Not examined, and not in the table: {counted(self._left_out, 'file')}.")
-            self._left_out = 0
+            files = counted(self._left_out, "file") + (", and those added later" if self._unsearched > 0 else "")
+            self.banner.warn(f"{cause} Not examined, and not in the table: {files}.")
+        self._left_out = self._unsearched = 0
 
     def _add(self, finding: Finding, choose: bool = False) -> None:
         self.results.add(finding)
