@@ -23,7 +23,7 @@ from studio.tracing.result import Verification
 MARK_COLUMNS = (
     Column("ACC", 68, numeric=True, explanation=ACC_TIP),
     Column("Verdict", 150),
-    Column("Note", explanation="The hidden note, as it reads back"),
+    Column("Note", explanation="The hidden note, as it reads back", least_width=130),
 )
 RACK_ADVICE = "Add an attack to put all four versions through the same damage, and see which rate survives it."
 DEMO_NOTE = "Do not share"
@@ -46,6 +46,7 @@ class CompareTab(IssuingPage):
         self.bar.changed.connect(self._show_request)
         kinds = [(f"{text} residual", kind) for kind, text in RESIDUAL_KINDS.items()]
         self.residual = choice("What the marked lanes play", [("Whole sound", None), *kinds], RESIDUAL_TIP)
+        self.residual.setMinimumWidth(84)
         self.residual.currentIndexChanged.connect(self.refresh)
         self.save_button, self._save_menu = menu_button("Save", icon="save")
         self.deck.hint = "Levels are matched. Space plays, and 1 to 4 switch lanes without a gap."
@@ -65,12 +66,9 @@ class CompareTab(IssuingPage):
             column((self.rack, 1), self.abx),
         )
 
-    def try_sample(self) -> None:
-        self.bar.use_sample(self.run)
-
     def run_demo(self) -> None:
         self.bar.note.setText(DEMO_NOTE)
-        self.bar.use_sample(self.run, first_user=True)
+        self.bar.use_sample(self.run)
 
     def run(self) -> None:
         if request := self.bar.complete():
@@ -92,7 +90,7 @@ class CompareTab(IssuingPage):
                 save = partial(self.save_clip, version.clip, comparison.request.source)
                 self._save_menu.addAction(f"The {version.title} clip…", save)
         self._show_request()
-        self.show_issued()
+        self.show_issued(comparison.request.source, comparison.damage)
 
     @Slot()
     def _show_request(self) -> None:
