@@ -55,7 +55,7 @@ class Hearing:
 def compare(studio: Studio, request: Request, progress: Progress) -> Comparison:
     """The note goes into each rate that has room for it. If none has, issuing says so."""
     if len(set(request.rates_bps)) < len(request.rates_bps):
-        raise UsageError("Choose two different rates.")
+        raise UsageError("Choose two different rates. A model from the papers has only one, so compare with ours.")
     source, damage = request.source.read()
     parts = len(request.rates_bps) + 1
     plain = studio.synthesize_plain(source, model=request.model, progress=lambda share: progress(share / parts))
