@@ -30,8 +30,10 @@ class ModelPicker(QComboBox):
         self.blockSignals(True)
         self.clear()
         for index, card in enumerate(self._cards):
-            self.addItem(f"{card.name} ({'from the papers' if card.from_paper else 'ours'})")
+            # Whose it is comes first, because the box cuts off the end of a long name.
+            self.addItem(f"{'Papers' if card.from_paper else 'Ours'}: {card.name}")
             self.setItemData(index, tip(card.description), Qt.ItemDataRole.ToolTipRole)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         ranks = [(card.name == chosen, card.default) for card in self._cards]
         self.setCurrentIndex(max(range(len(ranks)), key=ranks.__getitem__, default=-1))
         self.blockSignals(False)

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from studio.gui import theme
-from studio.gui.lanes.scales import style_axis
 from studio.gui.rack import travel
 from studio.gui.tabs.studio.sweep import Sweep
 from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, describe, row
+from studio.gui.widgets.chart import Chart
 from studio.gui.wording import ACC_TIP
 
 
@@ -22,26 +22,16 @@ class SweepPanel(Panel):
         self._axis_title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.save_button = Button("Save the curve as CSV", save, icon="save", role="small")
 
-        box = pg.ViewBox(enableMouse=False, enableMenu=False)
-        box.setRange(xRange=(-0.06, 1.06), yRange=(0.36, 1.04), padding=0)
-        self._left, self._bottom = pg.AxisItem("left", linkView=box), pg.AxisItem("bottom", linkView=box)
-        self._left.setRange(0.36, 1.04)
-        self._bottom.setRange(-0.06, 1.06)
-        self._left.setTicks([[(share, f"{share:.0%}") for share in (0.5, 0.75, 1.0)]])
-        self._left.setGrid(110)
-        self._bottom.setStyle(tickLength=3)
+        self._plot = Chart()
+        self._plot.box.setRange(xRange=(-0.06, 1.06), yRange=(0.36, 1.04), padding=0)
+        self._plot.left.setRange(0.36, 1.04)
+        self._plot.bottom.setRange(-0.06, 1.06)
+        self._plot.left.setTicks([[(share, f"{share:.0%}") for share in (0.5, 0.75, 1.0)]])
+        self._plot.bottom.setStyle(tickLength=3)
         self.curve = pg.PlotDataItem(symbol="o", symbolSize=5, symbolPen=None, antialias=True)
         self._marker = pg.InfiniteLine(angle=90)
-        box.addItem(self.curve)
-        box.addItem(self._marker)
-        layout = pg.GraphicsLayout()
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        for item, place in ((self._left, (0, 0)), (box, (0, 1)), (self._bottom, (1, 1))):
-            layout.addItem(item, *place)
-        self._plot = pg.GraphicsView(background=None)
-        self._plot.setCentralItem(layout)
-        self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._plot.box.addItem(self.curve)
+        self._plot.box.addItem(self._marker)
         describe(self._plot, "ACC curve", f"{ACC_TIP} The dashed line marks where the slider stands.")
 
         notice = Label("This curve no longer matches the clip and the rack.", "muted", wrap=True)
@@ -59,9 +49,6 @@ class SweepPanel(Panel):
 
     def restyle(self) -> None:
         colours = theme.colours()
-        self._plot.setBackground(colours.panel)
-        style_axis(self._left)
-        style_axis(self._bottom)
         self.curve.setPen(pg.mkPen(colours.accent, width=1.5 * self.devicePixelRatio()))
         self.curve.setSymbolBrush(colours.accent)
         self._marker.setPen(pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine))
@@ -76,6 +63,6 @@ class SweepPanel(Panel):
             return
         self._axis_title.setText(parameter.label + (f" ({parameter.unit})" if parameter.unit else ""))
         ticks = [(travel.share_of(parameter, at), f"{at:g}".replace("-", "−")) for at in travel.spread(parameter, 5)]
-        self._bottom.setTicks([ticks])
+        self._plot.bottom.setTicks([ticks])
         self.curve.setData([travel.share_of(parameter, at) for at in sweep.points], list(sweep.points.values()))
         self._marker.setValue(travel.share_of(parameter, value))

@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from studio.gui import theme
-from studio.gui.lanes.scales import style_axis
 from studio.gui.widgets.basics import STRETCH, ElidedLabel, Label, Panel, column, describe, row
+from studio.gui.widgets.chart import Chart
 from studio.training.follow import RunState
 from studio.training.run_folder import Event
 
@@ -29,25 +29,15 @@ class Curve(Panel):
         self._key, self._form, self._span = key, form, span
         self.latest = Label(role="heading")
         self._caption, self._usual_caption = ElidedLabel(caption, "caption"), caption
-        self._box = pg.ViewBox(enableMouse=False, enableMenu=False)
-        self._left, self._bottom = pg.AxisItem("left", linkView=self._box), pg.AxisItem("bottom", linkView=self._box)
-        self._left.setGrid(90)
-        self._left.setWidth(38)
-        self._bottom.setStyle(tickLength=0, tickTextOffset=4)
-        self._bottom.setHeight(20)
+        self._plot = Chart()
+        self._plot.left.setWidth(38)
+        self._plot.bottom.setStyle(tickLength=0, tickTextOffset=4)
+        self._plot.bottom.setHeight(20)
         self.line = pg.PlotDataItem(connect="finite", antialias=True)
         self.dots = pg.PlotDataItem(connect="finite", symbol="o", symbolSize=5, symbolPen=None, antialias=True)
         self._borders = pg.PlotCurveItem(connect="pairs")
         for item in (self._borders, self.line, self.dots):
-            self._box.addItem(item)
-        layout = pg.GraphicsLayout()
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(0)
-        for item, place in ((self._left, (0, 0)), (self._box, (0, 1)), (self._bottom, (1, 1))):
-            layout.addItem(item, *place)
-        self._plot = pg.GraphicsView(background=None)
-        self._plot.setCentralItem(layout)
-        self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._plot.box.addItem(item)
         self._plot.setMinimumSize(120, 90)
         describe(self._plot, f"{title} curve", explanation)
         head = row(Label(title, "heading", explanation=explanation), STRETCH, self.latest)
@@ -56,9 +46,6 @@ class Curve(Panel):
 
     def restyle(self) -> None:
         colours = theme.colours()
-        self._plot.setBackground(colours.panel)
-        style_axis(self._left)
-        style_axis(self._bottom)
         self.line.setPen(pg.mkPen(colours.accent, width=self.devicePixelRatio()))
         self.dots.setPen(pg.mkPen(colours.good, width=self.devicePixelRatio()))
         self.dots.setSymbolBrush(colours.good)
@@ -85,20 +72,20 @@ class Curve(Panel):
         margin = 0.07 * (np.ptp(heights) or abs(heights[0]) or 1)
         low, high = heights.min() - margin, heights.max() + margin
         first, width = state.position(names[0], 0) if names else 0, max(1, len(names))
-        self._box.setRange(xRange=(first - 0.02 * width, first + 1.06 * width), yRange=(low, high), padding=0)
+        self._plot.box.setRange(xRange=(first - 0.02 * width, first + 1.06 * width), yRange=(low, high), padding=0)
         self._borders.setData(np.repeat(first + np.arange(1, width), 2), np.tile([low, high], width - 1))
         if is_log:
             marks = [digit * 10.0**power for power in range(int(low) - 1, int(high) + 1) for digit in (1, 3)]
         else:
-            coarse, fine = (level for _, level in self._left.tickValues(low, high, 200)[:2])
+            coarse, fine = (level for _, level in self._plot.left.tickValues(low, high, 200)[:2])
             marks = coarse if len(coarse) > 2 else coarse + fine
         form = "{:.0%}" if "%" in self._form else "{:.3g}"
-        self._left.setTicks([[(np.log10(at) if is_log else at, form.format(at)) for at in marks]])
+        self._plot.left.setTicks([[(np.log10(at) if is_log else at, form.format(at)) for at in marks]])
         if len(names) == 1:
             steps = state.phases[names[0]]
-            self._bottom.setTicks([[(first + at / steps, f"{at:,}") for at in {0, steps // 2, steps}]])
+            self._plot.bottom.setTicks([[(first + at / steps, f"{at:,}") for at in {0, steps // 2, steps}]])
         else:
-            self._bottom.setTicks([[(first + index + 0.5, name) for index, name in enumerate(names)]])
+            self._plot.bottom.setTicks([[(first + index + 0.5, name) for index, name in enumerate(names)]])
 
     def _points(self, state: RunState, events: Sequence[Event], names: Sequence[str]) -> np.ndarray:
         """(2, points): positions and values, with a gap between phases, whose losses do not compare."""
