@@ -65,7 +65,7 @@ def fill_studio(window: MainWindow) -> None:
     settle(window)
     for name in ("noise", "lowpass", "mp3"):
         tab.rack.add(name)
-    tab.rack.set_value(0, "snr_db", 13)
+    tab.rack.set_value(0, "snr_db", 9)
     tab.rack.set_value(1, "cutoff_hz", 7000)
     settle(window)
     click(tab.rack.cards[0].controls["snr_db"].sweep_button)

@@ -150,9 +150,12 @@ class Studio:
 
         result = verify(self.workspace, self._models(), source, limit, progress)
         if audit:
-            details = {name: getattr(result, name) for name in ("file", "sha256", "verdict", "users", "limit")}
-            self.workspace.audit.append("verify", details)
+            self.log_verification(result)
         return result
+
+    def log_verification(self, result: Verification) -> None:
+        details = {name: getattr(result, name) for name in ("file", "sha256", "verdict", "users", "limit")}
+        self.workspace.audit.append("verify", details)
 
     def extract(self, source: Source, *, bps: int, model: str | None = None) -> Reading:
         """Raw bits at the best offset, under whichever key version fits best. Unmarked audio gives noise."""

@@ -19,7 +19,6 @@ from studio.progress import Progress
 from studio.tracing.result import Segment, Verdict, Verification
 
 LONGEST_SELECTION_S = 600
-_AUDITED = ("file", "sha256", "verdict", "users", "limit")
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def examine_selection(studio: Studio, whole: Finding, selection: tuple[float, fl
         damage=whole.result.damage,
         segments=tuple(replace(s, start_s=s.start_s + start_s, end_s=s.end_s + start_s) for s in result.segments),
     )
-    studio.workspace.audit.append("verify", {name: getattr(result, name) for name in _AUDITED})
+    studio.log_verification(result)
     return Finding(whole.path, result, whole.stamp, selection)
 
 
