@@ -42,8 +42,8 @@ import os, sys
 from studio.cli.main import main
 from studio.gui import app
 
-def watched(*arguments):
-    window = open_window(*arguments)
+def watched(*arguments, **options):
+    window = open_window(*arguments, **options)
     window.painted.connect(lambda: (print("torch" in sys.modules, flush=True), os._exit(0)))
     return window
 
