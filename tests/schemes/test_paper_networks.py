@@ -4,6 +4,7 @@ import torch
 
 from studio.models.weights import load_weights, save_weights
 from studio.schemes.gated.decoder import GatedDecoder
+from studio.schemes.gated.layers import MessageBlock
 from studio.schemes.interface import build_generator
 from studio.schemes.keyed.carriers import PERIOD
 from studio.schemes.table import Shape
@@ -38,6 +39,12 @@ def test_the_paper_presets_have_the_published_sizes():
     assert [tuple(layer.weight.shape) for layer in encoder.message] == [(512, 100), (22050, 512)]
     assert [layer.linear.out_channels for layer in decoder.layers] == [32, 32, 64, 64, 64, 128, 256]
     assert tuple(decoder.last.weight.shape) == (2000, 512)
+
+
+def test_hidden_units_beyond_one_a_bit_can_learn():
+    block = MessageBlock(10, (20, 40), 50)
+    block(torch.rand(64, 10) < 0.5).square().sum().backward()
+    assert (block[-1].weight.grad.abs().sum(0) > 0).float().mean() > 0.8
 
 
 def test_the_mark_follows_the_loudness_of_each_period():

@@ -49,8 +49,9 @@ class MessageBlock(nn.Sequential):
         # Each bit starts with a noise of its own, which a random ReLU layer would take thousands of steps to untangle.
         with torch.no_grad():
             for layer in layers[:-1]:
-                nn.init.eye_(layer.weight).div_(layer.scale)
+                nn.init.eye_(layer.weight[:bps]).div_(layer.scale)
             layers[0].bias[:bps] = 1
+            layers[-1].weight[:, bps:] = 0
             layers[-1].bias.sub_(layers[-1].weight[:, :bps].sum(1) * layers[-1].scale)
 
     def forward(self, bits: Tensor) -> Tensor:
