@@ -96,5 +96,5 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks should not end a batch.
         sys.stdout.reconfigure(errors="backslashreplace")
-    warnings.showwarning = lambda message, *_: say(f"Warning: {message}")  # type: ignore[assignment]
+    warnings.showwarning = lambda message, *_: say(f"Warning: {message}")
     trinimark(prog_name="trinimark")

@@ -40,7 +40,7 @@ def features(bands: Samples) -> Samples:
 
 def _bands(frames: Samples) -> Samples:
     cells = np.square(np.abs(scipy.fft.rfft(frames * _WINDOW)[:, : _EDGES[-1]]))
-    return np.add.reduceat(cells, _EDGES[:-1], axis=1) / np.diff(_EDGES).astype(np.float32)
+    return (np.add.reduceat(cells, _EDGES[:-1], axis=1) / np.diff(_EDGES).astype(np.float32)).astype(np.float32)
 
 
 def take_fingerprint(waves: Samples) -> bytes:
