@@ -114,7 +114,7 @@ class Studio:
         source: Source,
         *,
         user: str,
-        bps: int = 100,
+        bps: int | None = None,
         model: str | None = None,
         note: str | None = None,
         seed: int = 0,
@@ -122,7 +122,8 @@ class Studio:
     ) -> Clip:
         """Speech for `user` through the watermarked vocoder, from audio or a `.npy` mel.
 
-        The clip has been read back and is in the ledger. The same request gives the same clip.
+        The clip has been read back and is in the ledger. The same request gives the same clip. `bps` defaults to the
+        model's lowest rate.
         """
         from studio.issuing.issue import Issuer
 
@@ -133,7 +134,7 @@ class Studio:
         source: Source,
         *,
         user: str,
-        bps: int = 100,
+        bps: int | None = None,
         model: str | None = None,
         note: str | None = None,
         progress: Progress = no_progress,
@@ -206,8 +207,12 @@ class Studio:
 
         With `resume`, a run that this same call began goes on from its checkpoint.
         """
+        from studio.models.card import read_card
+        from studio.models.catalogue import find_model
         from studio.training.config import RunConfig, read_settings
 
+        if start_from and not bps and (parent := read_card(find_model(start_from))).scheme == scheme and parent.shape:
+            bps = parent.bps
         run = RunConfig(
             stage=stage,
             data=Path(data),

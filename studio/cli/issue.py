@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
 
 from studio.cli.batch import INPUT, Outcome, out_option, overwrite_option, plan_output, plan_outputs, run_batch
 from studio.cli.session import Session, pass_session
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 model_option = click.option("--model", metavar="NAME", help="A name from `models list`, or a model's folder.")
 _user_option = click.option("--user", metavar="ID", help="Who the clip is issued to.")
-_bps_option = click.option("--bps", default=100, show_default=True, help="Bits a second.")
+_bps_option = click.option("--bps", type=int, help="Bits a second.  [default: the model's lowest, usually 100]")
 _note_option = click.option("--note", help="A short text to hide in the clip, at a rate with room for it.")
 
 _CLIP_FIELDS = ("user", "model", "bps", "key_version", "clip_id", "bits")
@@ -43,7 +42,7 @@ def synth(
     plain: bool,
     text: str | None,
     voice: str | None,
-    bps: int,
+    bps: int | None,
     note: str | None,
     model: str | None,
     seed: int,
@@ -57,8 +56,7 @@ def synth(
 
     if plain == (user is not None):
         raise click.UsageError("Give either --user ID or --plain.")
-    bps_given = click.get_current_context().get_parameter_source("bps") is not ParameterSource.DEFAULT
-    if plain and (bps_given or note is not None):
+    if plain and (bps is not None or note is not None):
         raise click.UsageError("--plain makes no mark, so it takes neither --bps nor --note.")
     if bool(inputs) == (text is not None):
         raise click.UsageError("Give either INPUT files or --text.")
@@ -97,7 +95,7 @@ def mark(
     inputs: tuple[Path, ...],
     out: str | None,
     user: str | None,
-    bps: int,
+    bps: int | None,
     note: str | None,
     model: str | None,
     overwrite: bool,

@@ -10,7 +10,7 @@ import numpy as np
 
 from studio.audio.resample import resample
 from studio.audio.sound import Audio, Samples
-from studio.errors import AudioError, IssueError
+from studio.errors import AudioError, IssueError, UsageError
 from studio.issuing.clip import Clip
 from studio.issuing.render import load_audio, load_speech, mark_recording, vocode
 from studio.models.shelf import Shelf, archive
@@ -58,24 +58,31 @@ class Issuer:
     """Issues clips for one user, model, rate and note, all checked before any work."""
 
     def __init__(
-        self, workspace: Workspace, shelf: Shelf, model: str | None, user: str, bps: int, note: str | None
+        self, workspace: Workspace, shelf: Shelf, model: str | None, user: str, bps: int | None, note: str | None
     ) -> None:
         self._workspace, self._shelf, self._user = workspace, shelf, workspace.users.active(user).id
         self._model = shelf.get(model)
+        card = self._model.card
+        if bps is None:
+            bps = min(card.bps, default=0)
         self._model.check_bps(bps)
         bps = int(bps)  # SQLite would store a NumPy integer as bytes.
+        if note and not note_capacity_bytes(max(card.bps)):
+            raise UsageError(f"{card.name} has no room for a note. Leave it out, or choose another model.")
         self._note = None if note == "" and not note_capacity_bytes(bps) else note
         if self._note is not None:
             note_bytes(self._note, bps)
-        card = self._model.card
         self._format = Format(card.name, card.model_id, workspace.keys.current, bps, self._note is not None)
         self._payloads = Payloads(workspace, card.model_id, self._format.key_version)
 
     def synthesize(self, source: str | Path | Audio, seed: int, progress: Progress) -> Clip:
         speech = load_speech(source, self._model.card.mel)
+        card = self._model.card
+        # In a paper's scheme the mark is the sampler's noise, and no carriers could tell two seeds' clips apart.
+        seed = min(seed, 0) if card.from_paper else seed
         return self._issue(
             "synthesized",
-            self._clip_id(speech.values, f"synthesized/{seed}/{self._model.card.synth_strength}"),
+            self._clip_id(speech.values, f"synthesized/{seed}/{card.synth_strength}"),
             lambda period: vocode(self._model, speech, period, seed, _part(progress, 0, 0.8)),
             progress,
         )
@@ -155,6 +162,7 @@ class Issuer:
         advice = (
             f"It lasts {audio.duration_s:.2f} s, and about {needed_s} s of clear speech is needed."
             if audio.duration_s < 2 * needed_s
-            else "The mark needs speech that stands out from any steady noise, and is stronger at a lower rate."
+            else "The mark needs a fully trained model and speech that stands out from any steady noise. "
+            "It is strongest at the lowest rate."
         )
         raise IssueError(f"{fault}, so it was not issued. {advice}")

@@ -33,7 +33,7 @@ class Card(BaseModel):
     """Scales the learned pull: more is easier to read and easier to hear."""
     mark_strength: float = Field(default=1.0, gt=0, le=10)
     training: tuple[dict[str, Any], ...] = ()
-    """The command, settings and data of each run that led to these weights."""
+    """The stage, settings and data of each run that led to these weights."""
     credits: tuple[str, ...] = ()
     figures: dict[str, Any] = {}
 
@@ -57,6 +57,11 @@ class Card(BaseModel):
     @property
     def description(self) -> str:
         return SCHEMES[self.scheme].description
+
+    @property
+    def has_trained_vocoder(self) -> bool:
+        """Stage I alone leaves the vocoder as it began."""
+        return {record.get("stage") for record in self.training} != {"stage1"}
 
     @property
     def default(self) -> bool:

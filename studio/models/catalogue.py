@@ -49,6 +49,8 @@ def find_model(model: str | Path | None) -> Path:
         return folders[wanted]
     if is_folder:
         return Path(wanted).resolve()
+    if (Path(wanted) / "model" / CARD_FILE).is_file():  # A training run's folder.
+        return (Path(wanted) / "model").resolve()
     raise UsageError(f"There is no model '{wanted}'. Give a model's folder or one of: {', '.join(folders)}.")
 
 

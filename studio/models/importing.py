@@ -11,7 +11,7 @@ from torch import Tensor
 
 from studio.errors import ModelError, StudioError, UsageError
 from studio.files import refuse_existing, whole_file
-from studio.models.card import Card, read_card, write_card
+from studio.models.card import CARD_FILE, Card, read_card, write_card
 from studio.models.catalogue import check_name, find_model, install_model
 from studio.models.importing_formats import Checkpoint, read_checkpoint
 from studio.models.weights import DECODER_FILE, GENERATOR_FILE, read_weights
@@ -24,6 +24,8 @@ def import_model(source: Path, name: str | None, energy_min: Path | None) -> Car
     """Install `source` among the user's models. A checkpoint becomes a plain vocoder, by default under its own name."""
     if name is not None:
         check_name(name)
+    if source.name in (CARD_FILE, DECODER_FILE, GENERATOR_FILE):
+        raise UsageError(f"{source.name} is one part of a model. Give its folder: {source.parent}")
     checkpoint = None if source.is_dir() else read_checkpoint(source)
     if energy_min and (checkpoint is None or checkpoint.vocoder != "priorgrad"):
         raise UsageError("Only a PriorGrad checkpoint takes --energy-min.")

@@ -40,11 +40,14 @@ def _draw_steps(rng: np.random.Generator) -> list[Step]:
 
 def distort(waves: Tensor, rate: int, rng: np.random.Generator) -> Tensor:
     """Each row of (batch, samples) through a chain of its own. Gradients pass as if the damage were added noise."""
-    damaged = [
-        apply_chain(Audio(row, rate), _draw_steps(rng), int(rng.integers(2**31))).samples[0]
-        for row in waves.detach().cpu().numpy()
-    ]
-    return waves + (torch.from_numpy(np.stack(damaged)).to(waves.device) - waves.detach())
+    damaged = torch.stack([_apply(wave, rate, _draw_steps(rng), rng) for wave in waves])
+    return waves + (damaged - waves.detach())
+
+
+def _apply(wave: Tensor, rate: int, steps: list[Step], rng: np.random.Generator) -> Tensor:
+    """Without gradients. Attacks refuse NaN, so a network that has diverged is left for the loop to report."""
+    audio = Audio(wave.detach().nan_to_num().clamp(-1e3, 1e3).cpu().numpy(), rate)
+    return torch.from_numpy(apply_chain(audio, steps, int(rng.integers(2**31))).samples[0]).to(wave.device)
 
 
 def distort_as_published(waves: Tensor, rate: int, rng: np.random.Generator) -> Tensor:
@@ -64,14 +67,10 @@ def distort_as_published(waves: Tensor, rate: int, rng: np.random.Generator) -> 
 
 def _attack(wave: Tensor, rate: int, step: Step, rng: np.random.Generator) -> Tensor:
     """No gradient passes where the attack removes the sound, in time or in frequency."""
-
-    def attacked(samples: Tensor) -> Tensor:
-        audio = apply_chain(Audio(samples.cpu().numpy(), rate), [step], int(rng.integers(2**31)))
-        return torch.from_numpy(audio.samples[0]).to(wave.device)
-
     if step.name.endswith("pass"):
-        impulse = torch.zeros(len(wave))
+        impulse = torch.zeros_like(wave)
         impulse[len(wave) // 2] = 1
-        return torch.fft.irfft(torch.fft.rfft(wave) * torch.fft.rfft(attacked(impulse)).abs(), len(wave))
-    damaged = attacked(wave.detach())
+        response = torch.fft.rfft(_apply(impulse, rate, [step], rng)).abs()
+        return torch.fft.irfft(torch.fft.rfft(wave) * response, len(wave))
+    damaged = _apply(wave, rate, [step], rng)
     return damaged + (wave - wave.detach()) * (damaged != 0)

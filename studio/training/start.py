@@ -10,7 +10,7 @@ from studio.models.catalogue import find_model
 from studio.models.model import Model
 from studio.models.weights import DECODER_FILE, load_weights
 from studio.schemes.interface import Decoder, Generator, build_decoder, build_generator
-from studio.schemes.table import Shape
+from studio.schemes.table import SCHEMES, Shape
 from studio.training.config import RunConfig
 from studio.vocoders.table import VOCODERS
 
@@ -66,6 +66,11 @@ def _check(config: RunConfig, parent: Card | None, donor: Card | None) -> None:
         raise UsageError(
             f"Stage II needs the encoder and decoder of a {config.scheme} model, and {config.start_from} is none. "
             "Train Stage I first."
+        )
+    needs_vocoder = config.stage == "stage2" or (config.stage == "stage1" and not SCHEMES[config.scheme].can_mark)
+    if needs_vocoder and donor and not donor.has_trained_vocoder:
+        raise UsageError(
+            f"The vocoder in {donor.name} is untrained. Name a model with a trained one with --vocoder-from."
         )
     if parent and parent.shape and parent.bps != config.bps:
         raise UsageError(f"{parent.name} serves {parent.shape.bps} bps alone. Give --bps {parent.shape.bps}.")

@@ -40,7 +40,7 @@ def train(run: RunFolder, config: RunConfig, device: torch.device) -> None:
         plan += [phase for stage in config.stages if stage != "vocoder" for phase in phases.of(stage)]
 
     # Cards are shared with others, so they name the corpus without its place on this machine.
-    record = config.model_dump(include={"stage", "bps", "settings"}) | {
+    record = config.model_dump(include={"stage", "scheme", "vocoder", "bps", "settings"}) | {
         "data": config.data.resolve().name,
         "files": len(corpus.files),
     }

@@ -91,7 +91,7 @@ def test_unmarked_speech_reads_as_noise_of_unit_size(paper, speech):
 
 
 def test_a_note_needs_a_model_with_a_higher_rate(paper, speech):
-    with pytest.raises(UsageError, match="limit for a note is 0 bytes"):
+    with pytest.raises(UsageError, match="no room for a note"):
         paper.studio.synthesize(speech, user="bob", model=paper.name, note="hello")
 
 
@@ -116,3 +116,8 @@ def test_a_card_with_a_wrong_shape_is_refused(studio, tmp_path, shape):
     path.write_text(json.dumps(card | {"shape": shape and card["shape"] | shape}))
     with pytest.raises(ModelError, match="card"):
         studio.model(path.parent)
+
+
+def test_another_seed_is_the_same_clip(studio, speech):
+    clips = [studio.synthesize(speech, user="alice", model="trinimark-framegrad", seed=seed) for seed in (0, 5)]
+    assert clips[0].record == clips[1].record

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from studio import Audio
-from studio.errors import UsageError
+from studio.errors import TrainingError, UsageError
 from studio.training.config import RunConfig, read_settings
 from studio.training.corpus import Corpus
 from studio.training.paper_phases import TriniMarkPhases
@@ -40,6 +40,19 @@ def test_one_command_trains_a_model_for_one_rate(train, speech, scheme, vocoder,
     marked = model.embed(Audio(speech.samples[:, :30000], speech.rate), np.ones(bps, bool), b"")
     assert marked.length == 30000
     assert model.read(marked, bps, b"").shape == (bps,)
+
+
+def test_stage_two_refuses_an_untrained_vocoder_and_keeps_its_parents_rate(train, tmp_path):
+    train("first", "stage1", "encoder_hidden = [8]\ndecoder_hidden = 8", scheme="trinimark", bps=[200])
+    options = {"scheme": "trinimark", "start_from": str(tmp_path / "first")}
+    with pytest.raises(UsageError, match="untrained"):
+        train("second", "stage2", **options)
+    assert train("third", "stage2", vocoder_from="keyed-framegrad", **options).card.bps == (200,)
+
+
+def test_a_network_that_diverges_is_reported_as_such(train):
+    with pytest.raises(TrainingError, match="no longer a number"):
+        train("nan", "stage1", "stage1_learning_rate = 1e20\nstage1_steps = 30", scheme="trinimark")
 
 
 def test_one_stage_one_serves_another_vocoder_and_stays_frozen(train, studio, speech):

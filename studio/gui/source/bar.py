@@ -166,7 +166,8 @@ class RequestBar(Panel):
     @Slot()
     def _list_rates(self) -> None:
         offered = self.card.bps if self.card else ()
-        for box, wanted in zip(self.rates, self.rates_bps, strict=True):
+        for box, first in zip(self.rates, self._first_rates, strict=True):
+            wanted = box.currentData() if box.count() > 1 else first  # A model's only rate was nobody's choice.
             box.clear()
             for bps in offered:
                 box.addItem(f"{bps} bps", bps)

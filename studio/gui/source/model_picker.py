@@ -26,7 +26,7 @@ class ModelPicker(QComboBox):
     def _list_models(self) -> None:
         """The choice is kept if that model is still there."""
         chosen = self.card.name if self.card else None
-        self._cards = list(self._context.cards)
+        self._cards = [card for card in self._context.cards if card.bps]  # A bare vocoder carries no mark.
         self.blockSignals(True)
         self.clear()
         for index, card in enumerate(self._cards):
@@ -41,4 +41,5 @@ class ModelPicker(QComboBox):
 
     @Slot(str)
     def _choose(self, name: str) -> None:
-        self.setCurrentIndex([card.name for card in self._cards].index(name))
+        if name in (names := [card.name for card in self._cards]):
+            self.setCurrentIndex(names.index(name))

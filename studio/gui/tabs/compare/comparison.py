@@ -1,4 +1,4 @@
-"""The Compare tab's work, free of Qt: one utterance four ways, attacked alike and matched in level."""
+"""The Compare tab's work, free of Qt: one utterance several ways, attacked alike and matched in level."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,6 @@ from studio.audio.peaks import Track
 from studio.audio.read import to_mono
 from studio.audio.resample import resample
 from studio.audio.sound import Audio, Samples
-from studio.errors import UsageError
 from studio.gui.lanes.content import Lane, residual_lane
 from studio.gui.rack.state import Setup
 from studio.gui.source.request import Request
@@ -54,22 +53,21 @@ class Hearing:
 
 def compare(studio: Studio, request: Request, progress: Progress) -> Comparison:
     """The note goes into each rate that has room for it. If none has, issuing says so."""
-    if len(set(request.rates_bps)) < len(request.rates_bps):
-        raise UsageError("Choose two different rates. A model from the papers has only one, so compare with ours.")
+    rates = list(dict.fromkeys(request.rates_bps))  # A paper's model has only one.
     source, damage = request.source.read()
-    parts = len(request.rates_bps) + 1
+    parts = len(rates) + 1
     plain = studio.synthesize_plain(source, model=request.model, progress=lambda share: progress(share / parts))
     natural = Audio(resample(to_mono(source), source.rate, plain.rate), plain.rate)
     versions = [Version("Natural", "the source", natural), Version("Plain", "vocoder, no mark", plain)]
     needed = len((request.note or "").encode())
     clips = {}
     # The highest rate goes first, so that a note that fits nowhere is refused before anything is issued.
-    for done, bps in enumerate(sorted(request.rates_bps, reverse=True), 1):
+    for done, bps in enumerate(sorted(rates, reverse=True), 1):
         progress(done / parts)
         fits = done == 1 or note_capacity_bytes(bps) >= needed
         options = replace(request, rates_bps=(bps,), note=request.note if fits else None).options()
         clips[bps] = studio.synthesize(source, **options)
-    for bps in request.rates_bps:
+    for bps in rates:
         caption = "mark and note" if clips[bps].record.has_note else "marked"
         versions.append(Version(f"{bps} bps", caption, clips[bps].audio, clips[bps]))
     return Comparison(request, tuple(versions), damage)

@@ -25,7 +25,7 @@ MARK_COLUMNS = (
     Column("Verdict", 150),
     Column("Note", explanation="The hidden note, as it reads back", least_width=130),
 )
-RACK_ADVICE = "Add an attack to put all four versions through the same damage, and see which rate survives it."
+RACK_ADVICE = "Add an attack to put every version through the same damage, and see which rate survives it."
 DEMO_NOTE = "Do not share"
 
 
@@ -34,7 +34,7 @@ class CompareTab(IssuingPage):
 
     def __init__(self, context: Context) -> None:
         super().__init__(
-            context, RackPanel("Attack all four", RACK_ADVICE, context.settings, sweeps=False), spectral=False
+            context, RackPanel("Attack them all", RACK_ADVICE, context.settings, sweeps=False), spectral=False
         )
         self.comparison: Comparison | None = None
         self.hearing: Hearing | None = None
@@ -111,7 +111,7 @@ class CompareTab(IssuingPage):
         pairs = [f"{version.title}{attacked} vs natural" for version in comparison.versions]
         if not setup.steps:
             pairs[0] = "Natural (the reference)"
-        if self.figures.cells.rowCount() and [self.figures.text(row, 0) for row in range(len(pairs))] == pairs:
+        if [self.figures.text(row, 0) for row in range(self.figures.cells.rowCount())] == pairs:
             for row in range(len(pairs)):
                 self.figures.fill(row, WAITING)
                 self.figures.set_cells(row, self.figures.first_extra_column + 1, [WAITING, WAITING])

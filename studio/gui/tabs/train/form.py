@@ -38,10 +38,13 @@ class RunForm(Panel):
         self.settings_button.setCheckable(True)
         self.start_from = choice("Start from", explanation="The model whose weights the run begins with")
         self.rate = choice("Rate", explanation=f"This scheme needs a model for each rate. {BPS_TIP}")
+        self.vocoder_from = choice("Vocoder from", explanation="The model whose trained vocoder Stage II tunes")
         self.name = line_edit("Name", "automatic", "What the run and its model will be called")
         self.start_button = Button("Start", start, role="primary", explanation="Train in a process of its own")
-        for field, width in ((self.vocoder, 160), (self.start_from, 160), (self.rate, 88), (self.name, 140)):
+        for field, width in ((self.vocoder, 160), (self.start_from, 160), (self.rate, 88), (self.name, 120)):
             field.setFixedWidth(width)
+        self.vocoder_from.setFixedWidth(160)
+        self._vocoder_from_field = Panel(captioned("Vocoder from", self.vocoder_from), "")
         self._rate_field = Panel(captioned("Rate", self.rate), "")
         browse = Button("Choose the corpus", page.browse, icon="folder", role="flat")
         layout = row(
@@ -52,6 +55,7 @@ class RunForm(Panel):
             captioned("Stage", self.stage),
             captioned("Preset", row(self.preset, self.settings_button, gap=2)),
             captioned("Start from", self.start_from),
+            self._vocoder_from_field,
             captioned("Name", self.name),
             captioned("", self.start_button),
         )
@@ -60,6 +64,7 @@ class RunForm(Panel):
 
         self.scheme.currentIndexChanged.connect(self._follow_scheme)
         self.vocoder.currentIndexChanged.connect(self._list_models)
+        self.stage.currentIndexChanged.connect(self._list_models)
         page.context.cards_listed.connect(self._list_models)
         self._follow_scheme()
         self._use_settings(None)
@@ -67,6 +72,11 @@ class RunForm(Panel):
     @property
     def usual_name(self) -> str:
         return f"{self.scheme.currentData()}-{self.vocoder.currentData()}"
+
+    @property
+    def _pairs_models(self) -> bool:
+        """A paper's Stage II joins one model's encoder and decoder, and so its rate, to any model's vocoder."""
+        return self.stage.currentData() == "stage2" and SCHEMES[self.scheme.currentData()].from_paper
 
     def arguments(self) -> list[str]:
         corpus, parent = self.corpus.text().strip(), self.start_from.currentData()
@@ -78,10 +88,11 @@ class RunForm(Panel):
             "data": Path(corpus).expanduser(),
             "scheme": self.scheme.currentData(),
             "vocoder": self.vocoder.currentData(),
-            "bps": self.rate.currentData(),
+            "bps": None if self._pairs_models else self.rate.currentData(),
             "preset": self.preset.currentData(),
             "config": self.settings_file,
             "from": parent,
+            "vocoder-from": self.vocoder_from.currentData() if self._pairs_models else None,
         }
         return [self.stage.currentData(), *(f"--{name}={value}" for name, value in options.items() if value)]
 
@@ -106,13 +117,18 @@ class RunForm(Panel):
         _refill(self.stage, ((STAGES.get(stage, stage), stage) for stage in stages))
         _refill(self.preset, ((name, name) for name in presets_of(self.scheme.currentData())))
         _refill(self.rate, ((f"{bps} bps", bps) for bps in scheme.bps if scheme.from_paper))
-        self._rate_field.setVisible(self.rate.count() > 0)
         self._list_models()
 
     @Slot()
     def _list_models(self) -> None:
-        names = [card.name for card in self._page.context.cards if card.vocoder == self.vocoder.currentData()]
-        _refill(self.start_from, [("Untrained weights", None), *((name, name) for name in names)])
+        cards, pairs = self._page.context.cards, self._pairs_models
+        fitting = [card for card in cards if card.vocoder == self.vocoder.currentData()]
+        parents = [card for card in cards if card.scheme == self.scheme.currentData()] if pairs else fitting
+        _refill(self.start_from, [("Untrained weights", None), *((card.name, card.name) for card in parents)])
+        donors = ((card.name, card.name) for card in fitting if card.has_trained_vocoder)
+        _refill(self.vocoder_from, [("The same model", None), *donors])
+        self._rate_field.setVisible(self.rate.count() > 0 and not pairs)
+        self._vocoder_from_field.setVisible(pairs)
 
 
 def _refill(box: QComboBox, options: Iterable[tuple[str, object]]) -> None:
