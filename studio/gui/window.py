@@ -208,6 +208,8 @@ class MainWindow(QMainWindow):
         # Applying the style sheet now, while the model loads, spares each tab a pause when it is first shown.
         for widget in self.findChildren(QWidget):
             widget.ensurePolished()
+        for page in self.pages:
+            page.rehearse()
 
     @Slot()
     def _show_studio(self) -> None:

@@ -39,6 +39,10 @@ class Page(QWidget):
         self.setLayout(column(self.area))
         self.set_filled(False)
 
+    def rehearse(self) -> None:
+        """Lay out and draw the filled view unseen. The first time takes long enough to be felt."""
+        self._filled_view.grab()
+
     def make_deck(self, *, spectral: bool = False) -> Deck:
         self.deck = Deck(spectral=spectral)
         self.deck.failed.connect(self.banner.error)
