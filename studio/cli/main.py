@@ -1,5 +1,6 @@
 """The entry point of `trinimark`."""
 
+import gc
 import io
 import sys
 import warnings
@@ -93,6 +94,8 @@ add_session_options(trinimark)
 
 
 def main() -> None:
+    # Importing Qt or torch makes objects by the hundred thousand, which the collector would keep walking.
+    gc.set_threshold(10_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks should not end a batch.
         sys.stdout.reconfigure(errors="backslashreplace")

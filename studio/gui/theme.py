@@ -76,6 +76,18 @@ def colours() -> Colours:
     return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
+def set_style_and_font() -> None:
+    """What widgets measure themselves by, so it comes before the first is built."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        # The dense layout is drawn for one text size, and grows with the screen's scale factor as a whole.
+        font = app.font()
+        font.setPointSizeF(TEXT_PIXELS * 72 / app.primaryScreen().logicalDotsPerInch())
+        app.setFont(font)
+
+
 def apply_theme(name: str) -> None:
     """Restyle the whole application. Widgets that hold colours or icons of their own offer a `restyle` method."""
     app = QApplication.instance()
@@ -86,12 +98,6 @@ def apply_theme(name: str) -> None:
     sheet_text = sheet.substitute(asdict(chosen), icons=ICONS.as_posix())
     if sheet_text == app.styleSheet():
         return
-    if not app.styleSheet():
-        app.setStyle("Fusion")
-        # The dense layout is drawn for one text size, and grows with the screen's scale factor as a whole.
-        font = app.font()
-        font.setPointSizeF(TEXT_PIXELS * 72 / app.primaryScreen().logicalDotsPerInch())
-        app.setFont(font)
     app.setPalette(_palette(chosen))
     app.setStyleSheet(sheet_text)
     for widget in app.allWidgets():

@@ -44,13 +44,15 @@ class MainWindow(QMainWindow):
         self._own_workspace = None if practice else workspace
         self._practice_folder: TemporaryDirectory[str] | None = None
         self._painted = False
-        self.set_theme(str(settings.value("theme", "system")))
+        theme.set_style_and_font()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self.setWindowTitle("TriniMark Studio")
         self.setWindowIcon(QIcon(str(theme.ICONS / "app.svg")))
         self.setAcceptDrops(True)
         self.setMinimumSize(LEAST_SIZE)
         self._build(studio, practice)
+        # Under a style sheet, every widget would be styled again each time that it gets a new parent.
+        self.set_theme(str(settings.value("theme", "system")))
         self._menus = Menus(self)
         self._connect()
         geometry = settings.value("geometry")
