@@ -1,8 +1,25 @@
+import random
+import secrets
+
 import pytest
 
 from studio import Studio
 from studio.audio.read import read_audio
 from studio.audio.samples import sample_clips
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _key_source():
+    """Keys decide every mark, so here they come from a seeded generator, and a run can be repeated."""
+    source = random.Random(0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(secrets, "token_bytes", source.randbytes)
+        yield source
+
+
+@pytest.fixture(autouse=True)
+def _own_keys(_key_source, request):
+    _key_source.seed(request.node.nodeid)
 
 
 @pytest.fixture(autouse=True)

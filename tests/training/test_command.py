@@ -32,11 +32,11 @@ def test_a_signalled_run_resumes_to_the_same_model_which_is_then_used_by_name(st
         if (event["event"], event.get("phase"), event.get("step")) == ("step", "stage1", 1):
             signal.raise_signal(signal.SIGINT)
 
-    studio.device = "cpu"
+    studio.device, handler = "cpu", signal.getsignal(signal.SIGINT)
     unbroken = studio.train("all", corpus, out.with_name("unbroken"), preset="tiny")
     with pytest.raises(TrainingStoppedError, match="step 2 of stage1"):
         studio.train("all", corpus, out, preset="tiny", on_event=interrupt)
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
     assert Follower(out).poll().status is Status.STOPPED
 
     result = command("train", "all", "--resume", "-o", out, "--device=cpu", "--json")
