@@ -14,7 +14,9 @@ class ModelPicker(QComboBox):
         self._context = context
         self._cards: list[Card] = []
         describe(self, "Model", "The watermark and its vocoder: ours, or one rebuilt from a paper")
-        self.setFixedWidth(190)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMinimumWidth(190)
+        self.setMaximumWidth(270)
         context.cards_listed.connect(self._list_models)
         context.model_chosen.connect(self._choose)
 
