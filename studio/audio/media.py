@@ -54,21 +54,21 @@ _FAILURES = (av.FFmpegError, OSError, ValueError)
 
 
 class MediaDecoder:
-    """The first sound track of a file. FFmpeg gets the open file with no name, and may open nothing else."""
+    """One sound track of a file. FFmpeg gets the open file with no name, and may open nothing else."""
 
-    def __init__(self, file: BinaryIO, layout: WavLayout | None) -> None:
+    def __init__(self, file: BinaryIO, layout: WavLayout | None, track: int) -> None:
         self._layout = layout
         self._ogg_unfinished = _is_unfinished_ogg(file)
         self._container = _open(file, ignore_length=layout is not None and layout.present > layout.claimed)
         self._kind = self._container.format.name.split(",")[0]
         tracks = self._container.streams.audio
-        if not tracks or tracks[0].codec_context is None or not tracks[0].rate:
+        if track >= len(tracks) or tracks[track].codec_context is None or not tracks[track].rate:
             self.close()
             raise AudioError("Its sound track cannot be decoded." if tracks else "The file has no sound track.")
-        self._track = tracks[0]
+        self._track = tracks[track]
         self.rate: int = self._track.rate
         self.channels: int = self._track.channels
-        self.name = self._describe(len(tracks))
+        self.name = self._describe()
         self.duration_s = self._claimed_duration_s()
         self._length = self._bad_packets = 0
         self._reached_s = 0.0
@@ -109,12 +109,11 @@ class MediaDecoder:
     def close(self) -> None:
         self._container.close()
 
-    def _describe(self, tracks: int) -> str:
+    def _describe(self) -> str:
         container = _CONTAINERS[self._kind]
         codec = self._track.codec_context.codec.canonical_name
         codec = "PCM" if codec.startswith("pcm_") else _CODECS.get(codec, codec.upper())
-        name = codec if codec.startswith(container) else f"{codec} in {container}"
-        return name if tracks == 1 else f"{name} (first of {tracks} sound tracks)"
+        return codec if codec.startswith(container) else f"{codec} in {container}"
 
     def _claimed_duration_s(self) -> float | None:
         if self._track.duration and self._track.time_base:
@@ -180,6 +179,11 @@ class MediaDecoder:
             frame.pts = None
             yield from _arrays(converter.resample(frame), self.channels)
         yield from _arrays(converter.resample(None) if converter else [], self.channels)
+
+
+def sound_tracks(file: BinaryIO) -> int:
+    with _open(file, ignore_length=False) as container:
+        return len(container.streams.audio)
 
 
 def _arrays(frames: list[av.AudioFrame], channels: int) -> Iterator[Samples]:

@@ -5,7 +5,7 @@ import os
 import stat
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
@@ -13,32 +13,35 @@ import av
 import numpy as np
 
 from studio.audio.limits import check_form, check_samples
-from studio.audio.media import MediaDecoder
+from studio.audio.media import MediaDecoder, sound_tracks
 from studio.audio.sound import Audio, Samples
 from studio.audio.wav import WavDecoder, find_layout
 from studio.errors import AudioError, DamageWarning
 
 MAX_SAMPLES = 500_000_000
 """What `read_audio` holds in memory, over all channels: 2 GB, or 86 minutes of 48 kHz stereo. Blocks have no limit."""
+MAX_TRACKS = 32
 
 _BLOCK_S = 8
 _MAX_BLOCK_SAMPLES = 1 << 20
 
 
 class AudioFile:
-    """An open sound file, to be read once, in blocks.
+    """One sound track of an open file, to be read once, in blocks.
 
     with AudioFile(path) as file:
         peak = max(abs(block).max() for block in file.blocks())
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, track: int = 0) -> None:
         self.path = path
         with ExitStack() as stack:
             try:
                 file = stack.enter_context(_open(path))
                 layout = find_layout(file)
-                self._decoder = WavDecoder(file, layout) if layout and layout.subtype else MediaDecoder(file, layout)
+                self._decoder = (
+                    WavDecoder(file, layout) if layout and layout.subtype else MediaDecoder(file, layout, track)
+                )
                 stack.callback(self._decoder.close)
                 check_form(self._decoder.rate, self._decoder.channels)
             except (OSError, AudioError) as error:
@@ -79,8 +82,18 @@ class AudioFile:
         return AudioError(f"Cannot read {self.path.name or self.path}: {cause}")
 
 
+def count_tracks(path: Path) -> int:
+    """How many sound tracks there are to open. A file that cannot be read has 1, and opening that says why."""
+    tracks = 1
+    with suppress(OSError, AudioError), _open(path) as file:
+        tracks = 1 if find_layout(file) else max(1, sound_tracks(file))
+    if tracks > MAX_TRACKS:
+        raise AudioError(f"{path.name} has {tracks:,} sound tracks, and the limit is {MAX_TRACKS}. Split it.")
+    return tracks
+
+
 def read_audio(path: Path) -> Audio:
-    """A whole file, at its own rate and with all its channels. Of a damaged file, what is there, with a warning."""
+    """The whole first track, at its own rate, with all its channels. If damaged, what is there, with a warning."""
     with AudioFile(path) as file:
         limit = MAX_SAMPLES // file.channels
         too_long = AudioError(

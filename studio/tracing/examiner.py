@@ -44,12 +44,16 @@ class Examiner:
             self._formats[form.model_id][form.key_version].append(form)
         self._models = {model_id: model_of(model_id) for model_id in self._formats}
         self.tags, self.pilots = Budget(limit), Budget(limit)
-        self.length = 0
+        self.length = self._first_channel = 0
         self._findings: list[Finding] = []
+
+    def begin_track(self, first_channel: int) -> None:
+        """Go back to time 0, for a sound track whose channels are numbered on from those of the tracks before it."""
+        self.length, self._first_channel = 0, first_channel
 
     def examine(self, stretch: Samples) -> None:
         """The next (channels, samples) of the file."""
-        for channel, wave in enumerate(stretch):
+        for channel, wave in enumerate(stretch, self._first_channel):
             marks: list[Mark] = []
             for model_id, versions in self._formats.items():
                 evidence = self._models[model_id].evidence(wave[None])[0]

@@ -38,7 +38,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Segment:
-    """A span of one channel (counted from 0) that holds a mark.
+    """A span that holds a mark, in one channel of one sound track. Both are counted from 0.
 
     On a `content_mismatch` span, `user` is whose tag was found, which is no accusation: marks can be copied.
     """
@@ -53,6 +53,17 @@ class Segment:
     clip_start_s: float | None = None
     """Where in the issued clip this span begins."""
     note: str | None = None
+    track: int = 0
+
+
+@dataclass(frozen=True)
+class SoundTrack:
+    """What was found of one of a file's sound tracks. One that cannot be opened has no format and no channels."""
+
+    format: str | None = None
+    channels: int = 0
+    duration_s: float = 0
+    damage: str | None = None
 
 
 @dataclass(frozen=True)
@@ -82,8 +93,12 @@ class Verification:
     segments: tuple[Segment, ...] = ()
     format: str | None = None
     duration_s: float | None = None
+    """Of the longest track."""
     damage: str | None = None
     """Set when only part of the file could be decoded."""
+    tracks: tuple[SoundTrack, ...] = ()
+    ledger_date: str | None = None
+    """Nothing issued later can be traced: the date of a verify-only export, or else of the ledger's newest clip."""
     reading: Reading | None = None
 
     @property

@@ -19,6 +19,10 @@ _STRETCH = 30 * PERIOD
 _SHORTEST_LAST_STRETCH = 10 * PERIOD
 
 
+class SilenceError(AudioError):
+    """There is nothing to examine, so nothing was missed."""
+
+
 class _InMemory:
     """Audio, read like a file."""
 
@@ -27,6 +31,7 @@ class _InMemory:
     def __init__(self, audio: Audio) -> None:
         check_audio(audio)
         self._samples, self.rate, self.duration_s = audio.samples, audio.rate, audio.duration_s
+        self.channels = audio.channels
         self.format = f"In memory, {audio.rate} Hz, {audio.channels} channel{'s' * (audio.channels > 1)}"
 
     def blocks(self) -> Iterator[Samples]:
@@ -37,8 +42,8 @@ class _InMemory:
 Sound = AudioFile | _InMemory
 
 
-def open_sound(source: str | Path | Audio) -> AbstractContextManager[Sound]:
-    return nullcontext(_InMemory(source)) if isinstance(source, Audio) else AudioFile(Path(source))
+def open_sound(source: str | Path | Audio, track: int = 0) -> AbstractContextManager[Sound]:
+    return nullcontext(_InMemory(source)) if isinstance(source, Audio) else AudioFile(Path(source), track)
 
 
 def stretches(sound: Sound, rate: int, progress: Progress = no_progress) -> Iterator[Samples]:
@@ -58,6 +63,6 @@ def stretches(sound: Sound, rate: int, progress: Progress = no_progress) -> Iter
     if (duration_s := (done + waiting) / rate) < SHORTEST_S:
         raise AudioError(f"The sound is too short to examine: {duration_s:.2f} s, where {SHORTEST_S} s is the least.")
     if not heard:
-        raise AudioError("The sound is digital silence: there is nothing to examine.")
+        raise SilenceError("The sound is digital silence: there is nothing to examine.")
     yield np.concatenate(pending, axis=1)
     progress(1)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.audio.sound import Audio
-from studio.errors import AudioError, UsageError
+from studio.errors import UsageError
 from studio.models.shelf import Shelf
 from studio.progress import Progress
 from studio.tracing.examiner import Examiner
-from studio.tracing.result import Segment, Verdict, Verification
+from studio.tracing.result import Segment, SoundTrack, Verdict, Verification
 from studio.tracing.settling import Finding
-from studio.tracing.stretches import open_sound, stretches
+from studio.tracing.tracks import examine_tracks, locate, summary
 from studio.vocoders.table import MelFormat
 from studio.workspace.workspace import Workspace
 
@@ -27,20 +27,21 @@ def verify(
 ) -> Verification:
     if not 0 < limit < 1:
         raise UsageError(f"The false-match limit is a chance between 0 and 1, not {limit}.")
+    ledger_date = workspace.ledger_date
     examiner = Examiner(workspace, workspace.ledger, lambda id_: shelf.archived(workspace.model_folder(id_)), limit)
     file, sha256 = (None, None) if isinstance(source, Audio) else (str(source), _sha256(Path(source)))
-    result = Verification(file, sha256, Verdict.UNUSABLE, "", limit=limit)
-    try:
-        with open_sound(source) as sound:
-            result = replace(result, format=sound.format)
-            for stretch in stretches(sound, RATE, progress):
-                examiner.examine(stretch)
-    except AudioError as error:
-        return replace(result, reason=str(error))
+    result = Verification(file, sha256, Verdict.UNUSABLE, "", limit=limit, ledger_date=ledger_date)
+    tracks, failure = examine_tracks(source, examiner, RATE, progress)
+    result = replace(result, tracks=tracks, format=summary([track.format for track in tracks], "; "))
+    if failure:
+        return replace(result, reason=failure)
     findings = sorted(examiner.findings(), key=lambda finding: finding.log_p)
-    result = replace(result, duration_s=_seconds(examiner.length), damage=sound.damage)
+    damage = summary([track.damage for track in tracks], " ")
+    result = replace(result, duration_s=max(track.duration_s for track in tracks), damage=damage)
     result = _conclude(result, findings, examiner, workspace)
     words = _in_words(result, slight=all(finding.slight for finding in findings))
+    if workspace.exported_at and result.verdict is not Verdict.TRACED:
+        words += f" This ledger is an export of {ledger_date[:10]}, and knows no clip that was issued later."
     return replace(result, reason=" ".join(filter(None, [words, result.damage])))
 
 
@@ -76,7 +77,7 @@ def _conclude(result: Verification, findings: list[Finding], examiner: Examiner,
         note=next((one.note for one in traced if one.clip_id == lead.clip_id and one.note is not None), None),
         log10_p=round(examiner.budget(lead).log10_p(lead.log_p), 2),
         hypotheses=examiner.budget(lead).comparisons,
-        segments=tuple(_segment(finding, examiner) for finding in _joined(findings)),
+        segments=tuple(_segment(finding, examiner, result.tracks) for finding in _joined(findings)),
         reading=lead.reading,
     )
 
@@ -102,11 +103,13 @@ def _joined(findings: list[Finding]) -> list[Finding]:
     return joined
 
 
-def _segment(finding: Finding, examiner: Examiner) -> Segment:
+def _segment(finding: Finding, examiner: Examiner, tracks: tuple[SoundTrack, ...]) -> Segment:
+    track, channel = locate(finding.channel, tracks)
     return Segment(
         start_s=_seconds(finding.start),
         end_s=_seconds(finding.stop),
-        channel=finding.channel,
+        track=track,
+        channel=channel,
         verdict=finding.verdict,
         log10_p=round(examiner.budget(finding).log10_p(finding.log_p), 2),
         user=finding.user,
@@ -123,9 +126,12 @@ def _extent(result: Verification) -> str:
         if segment.verdict is Verdict.TRACED:
             traced_s += max(0, segment.end_s - max(segment.start_s, reached_s))
             reached_s = max(reached_s, segment.end_s)
-    if not result.duration_s or traced_s >= _MOST_OF_A_FILE * result.duration_s:
-        return ""
-    return f" That is shown for {traced_s:.1f} s of its {result.duration_s:.1f} s, and says nothing about the rest."
+    shown = ""
+    if result.duration_s and traced_s < _MOST_OF_A_FILE * result.duration_s:
+        shown += f" for {traced_s:.1f} s of its {result.duration_s:.1f} s"
+    if (tracks := len({segment.track for segment in result.segments if segment.clip_id})) < len(result.tracks):
+        shown += f" in {tracks} of its {len(result.tracks)} sound tracks"
+    return shown and f" That is shown{shown}, and says nothing about the rest."
 
 
 def _in_words(result: Verification, slight: bool) -> str:

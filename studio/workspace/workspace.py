@@ -32,6 +32,8 @@ class Workspace:
         self.users = Users(database, self.audit)
         self.tags = Tags(database, self.keys, self.users)
         self.ledger = Ledger(database, self.audit)
+        self.exported_at: str | None = None
+        """Set in a verify-only export."""
 
     @classmethod
     def open(cls, path: Path, *, create: bool = False) -> Self:
@@ -59,6 +61,12 @@ class Workspace:
             return (path / DATABASE_FILE).exists()
         except OSError as error:
             raise WorkspaceError(f"Cannot look into the workspace {path}: {error.strerror}.") from error
+
+    @property
+    def ledger_date(self) -> str:
+        """The ledger knows nothing that was issued later."""
+        newest = self.ledger.clips(limit=1)
+        return self.exported_at or (newest[0].issued_at if newest else self.keys.versions()[0].created_at)
 
     def model_folder(self, model_id: str) -> Path:
         """Where a model's card and decoder are kept once it has issued a clip."""
