@@ -12,18 +12,16 @@ from typing import Self
 import av
 import numpy as np
 
-from studio.audio.limits import check_form, check_samples
+from studio.audio.blocks import BLOCK_SAMPLES
+from studio.audio.limits import TO_LOAD, TO_READ, check_form, check_samples
 from studio.audio.media import MediaDecoder, sound_tracks
 from studio.audio.sound import Audio, Samples
 from studio.audio.wav import WavDecoder, find_layout
 from studio.errors import AudioError, DamageWarning
 
-MAX_SAMPLES = 500_000_000
-"""What `read_audio` holds in memory, over all channels: 2 GB, or 86 minutes of 48 kHz stereo. Blocks have no limit."""
 MAX_TRACKS = 32
 
 _BLOCK_S = 8
-_MAX_BLOCK_SAMPLES = 1 << 20
 
 
 class AudioFile:
@@ -44,13 +42,14 @@ class AudioFile:
                 )
                 stack.callback(self._decoder.close)
                 check_form(self._decoder.rate, self._decoder.channels)
+                TO_READ.check(self._decoder.duration_s, self._decoder.rate, self._decoder.channels)
             except (OSError, AudioError) as error:
                 raise self._failure(error) from error
             self._stack = stack.pop_all()
         self.rate, self.channels = self._decoder.rate, self._decoder.channels
         self.format = f"{self._decoder.name}, {self.rate} Hz, {self.channels} channel{'s' * (self.channels > 1)}"
         self.duration_s = self._decoder.duration_s
-        """The header's claim, for progress only."""
+        """The header's claim, for progress and limits only."""
         self.damage: str | None = None
         """Once `blocks` has ended: a sentence if the file is cut off, has a wrong header or lost packets."""
 
@@ -58,9 +57,10 @@ class AudioFile:
         """Blocks of shape (channels, n), a few seconds each, in constant memory. There is at least one."""
         length = 0
         try:
-            for block in self._decoder.blocks(min(_BLOCK_S * self.rate, _MAX_BLOCK_SAMPLES // self.channels)):
+            for block in self._decoder.blocks(min(_BLOCK_S * self.rate, BLOCK_SAMPLES // self.channels)):
                 check_samples(block)
                 length += block.shape[1]
+                TO_READ.check(length / self.rate, self.rate, self.channels)
                 yield np.ascontiguousarray(block)
             if not length:
                 raise AudioError("The file holds no sound that can be decoded.")
@@ -95,19 +95,12 @@ def count_tracks(path: Path) -> int:
 def read_audio(path: Path) -> Audio:
     """The whole first track, at its own rate, with all its channels. If damaged, what is there, with a warning."""
     with AudioFile(path) as file:
-        limit = MAX_SAMPLES // file.channels
-        too_long = AudioError(
-            f"{path.name} is too long to load: the limit for {file.format} is {limit / file.rate / 60:.0f} minutes. "
-            "Split it into parts."
-        )
-        if (file.duration_s or 0) * file.rate > limit:
-            raise too_long
+        TO_LOAD.check(file.duration_s, file.rate, file.channels, path.name)
         blocks, length = [], 0
         for block in file.blocks():
             blocks.append(block)
             length += block.shape[1]
-            if length > limit:
-                raise too_long
+            TO_LOAD.check(length / file.rate, file.rate, file.channels, path.name)
         if file.damage:
             warnings.warn(f"{path}: {file.damage}", DamageWarning, stacklevel=2)
         return Audio(np.concatenate(blocks, axis=1), file.rate)
@@ -135,11 +128,20 @@ def to_mono(audio: Audio) -> Samples:
     """One channel, of shape (length,). Inverted channels are turned over, and near-silent ones left out."""
     if audio.channels == 1:
         return audio.samples[0]
-    centred = audio.samples - audio.samples.mean(axis=1, keepdims=True)
-    products = centred @ centred.T
+    return mono_weights(channel_products(audio.samples)) @ audio.samples
+
+
+def channel_products(samples: Samples) -> Samples:
+    """(channels, channels): how the channels vary together. Those of a long sound's blocks may be summed."""
+    centred = samples - samples.mean(axis=1, keepdims=True)
+    return centred @ centred.T
+
+
+def mono_weights(products: Samples) -> Samples:
+    """(channels,): each channel's share in the mono sound."""
     energies = products.diagonal()
     weights = np.where(products[energies.argmax()] < 0, -1, 1) * (energies >= energies.max() / 100)
-    return (weights / np.count_nonzero(weights)).astype(np.float32) @ audio.samples
+    return (weights / np.count_nonzero(weights)).astype(np.float32)
 
 
 def _open(path: Path) -> io.BufferedReader:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from studio.audio.blocks import Sound
 from studio.audio.limits import check_audio
 from studio.audio.read import AudioFile
 from studio.audio.resample import resample_blocks
@@ -39,10 +40,7 @@ class _InMemory:
             yield self._samples[:, start : start + _STRETCH]
 
 
-Sound = AudioFile | _InMemory
-
-
-def open_sound(source: str | Path | Audio, track: int = 0) -> AbstractContextManager[Sound]:
+def open_sound(source: str | Path | Audio, track: int = 0) -> AbstractContextManager[AudioFile | _InMemory]:
     return nullcontext(_InMemory(source)) if isinstance(source, Audio) else AudioFile(Path(source), track)
 
 

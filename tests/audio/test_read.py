@@ -2,6 +2,7 @@ import io
 import os
 import struct
 import tracemalloc
+from dataclasses import replace
 
 import av
 import numpy as np
@@ -266,8 +267,9 @@ def test_blocks_take_constant_memory(path, format):
     assert peak < length
 
 
-def test_loading_has_a_limit(path, monkeypatch):
-    monkeypatch.setattr(read, "MAX_SAMPLES", 1000)
+@pytest.mark.parametrize("limit", ["TO_READ", "TO_LOAD"])
+def test_reading_and_loading_have_limits(path, monkeypatch, limit):
+    monkeypatch.setattr(read, limit, replace(getattr(read, limit), samples=1000))
     path.write_bytes(by_soundfile(sweep()))
     with pytest.raises(AudioError, match="too long"):
         read_audio(path)

@@ -1,0 +1,104 @@
+"""Reading a table as a spreadsheet saves it: any delimiter, a title above the header, empty rows, any heading case."""
+
+import csv
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Generic, TextIO, TypeVar
+
+from studio.errors import StudioError
+
+_HEADER_WITHIN_ROWS = 30
+_DELIMITERS = ",;\t|"
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True)
+class _Header:
+    delimiter: str
+    row: int
+    width: int
+    columns: dict[str, int]
+    repeated: list[str]
+
+
+@dataclass(frozen=True)
+class Table(Generic[Row]):
+    """One kind of CSV file."""
+
+    rows_are: str
+    """A plural, for messages."""
+    headings: Mapping[str, tuple[str, ...]]
+    """Each field's headings, without case, spaces or punctuation, the preferred first. The first field is required."""
+    parse: Callable[[dict[str, str], int], Row]
+    """From the cells of the fields that the file has, and the line's number."""
+    error: type[StudioError]
+    max_bytes: int
+    max_rows: int
+
+    def read(self, path: Path) -> list[Row]:
+        """Every row, or an error that names the line."""
+        try:
+            if path.stat().st_size > self.max_bytes:
+                raise self.error(f"{path} is larger than {self.max_bytes // 10**6} MB. Give it in parts.")
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                rows = list(islice(self._rows(file, self._find_header(file, path), path), self.max_rows + 1))
+        except OSError as error:
+            raise self.error(f"Cannot read {path}: {error.strerror or error}.") from error
+        except UnicodeDecodeError as error:
+            raise self.error(f'{path} is not UTF-8 text. Save it again as "CSV UTF-8".') from error
+        except csv.Error as error:
+            raise self.error(f'{path} is not a CSV file ({error}). Save it again as "CSV UTF-8".') from error
+        if not rows:
+            raise self.error(f"{path} has no {self.rows_are} under its header.")
+        if len(rows) > self.max_rows:
+            raise self.error(f"{path} has more than {self.max_rows:,} {self.rows_are}. Give it in parts.")
+        return rows
+
+    def _find_header(self, file: TextIO, path: Path) -> _Header:
+        required, candidates = next(iter(self.headings)), []
+        for delimiter in _DELIMITERS:
+            file.seek(0)
+            rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+            for number, row in enumerate(islice(rows, _HEADER_WITHIN_ROWS)):
+                if required in (header := self._as_header(delimiter, number, row)).columns:
+                    candidates.append(header)
+        if not candidates:
+            raise self.error(
+                f'{path} has no header row with the column "{required}". '
+                f"Add one above the {self.rows_are}, such as: {','.join(self.headings)}"
+            )
+        # This tells the real header from a title that happens to read "User".
+        header = max(candidates, key=lambda candidate: (len(candidate.columns), candidate.width))
+        if header.repeated:
+            raise self.error(f'{path} has more than one "{header.repeated[0]}" column. Rename all but one.')
+        return header
+
+    def _as_header(self, delimiter: str, number: int, row: list[str]) -> _Header:
+        cells = ["".join(filter(str.isalnum, cell.casefold())) for cell in row]
+        found = {field: [name for name in names if name in cells] for field, names in self.headings.items()}
+        columns = {field: cells.index(names[0]) for field, names in found.items() if names}
+        repeated = [name for names in found.values() for name in names if cells.count(name) > 1]
+        return _Header(delimiter, number, len(cells), columns, repeated)
+
+    def _rows(self, file: TextIO, header: _Header, path: Path) -> Iterator[Row]:
+        file.seek(0)
+        # Strict, because otherwise one unclosed quote silently swallows the rows after it.
+        rows = csv.reader(file, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+        line = 1
+        try:
+            headings = next(islice(rows, header.row, None))
+            line = rows.line_num + 1
+            for row in rows:
+                if "".join(row[header.width :]).strip():
+                    raise self.error(f"It has more cells than the header. Quote any that holds {header.delimiter!r}.")
+                if "".join(row).strip() and row != headings:
+                    cells = {field: row[at] if at < len(row) else "" for field, at in header.columns.items()}
+                    yield self.parse(cells, line)
+                line = rows.line_num + 1
+        except StudioError as error:
+            raise self.error(f"{path}, line {line}: {error}") from error
+        except csv.Error as error:
+            raise self.error(f"{path}, line {line}: A quote is unclosed or misplaced ({error}).") from error
