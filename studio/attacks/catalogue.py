@@ -103,6 +103,10 @@ _GROUPS: dict[str, list[Row]] = {
          "Changes the pace and keeps the pitch, by overlapping similar pieces of the waveform."),
         ("pitch", "Pitch", timing.pitch, [Parameter("semitones", "Shift", "semitones", 1, -12, 12, 0.1)],
          "Changes the pitch and keeps the length."),
+        ("warp", "Time warp", timing.warp,
+         [Parameter("max_ms", "At most", "ms", 5, 0, 20, 0.5),
+          Parameter("every_ms", "Every", "ms", 250, 100, 2000, 10)],
+         "Runs early and late by turns, like a worn tape: a smooth curve through random delays at regular intervals."),
     ],
     "Rebuilding": [
         ("denoise", "Denoise", spectral.denoise,

@@ -74,6 +74,6 @@ def _round_trip(audio: Audio, container: str, codec: str, kbps: float, rates: Se
         track = output.add_stream(codec, rate, layout=layout, bit_rate=round(kbps * 1000))
         assert isinstance(track, av.AudioStream)
         output.mux(track.encode(frame) + track.encode(None))
-    with closing(MediaDecoder(file, None)) as decoder:
+    with closing(MediaDecoder(file, None, 0)) as decoder:
         decoded = np.concatenate(list(decoder.blocks(decoder.rate)), axis=1)
     return fit_length(resample(decoded, decoder.rate, audio.rate), audio.length) * headroom

@@ -1,8 +1,10 @@
 """Attacks that remove parts of the clip or change its pace. None leaves a clip empty."""
 
 import numpy as np
+import scipy
 from numpy.random import Generator
 
+from studio.audio.interpolate import read_at
 from studio.audio.resample import fit_length, resample
 from studio.audio.sound import Audio, Samples
 
@@ -59,6 +61,13 @@ def tempo(audio: Audio, rng: Generator, factor: float) -> Samples:
 def pitch(audio: Audio, rng: Generator, semitones: float) -> Samples:
     factor = 2 ** (semitones / 12)
     return fit_length(speed(Audio(tempo(audio, rng, 1 / factor), audio.rate), rng, factor), audio.length)
+
+
+def warp(audio: Audio, rng: Generator, max_ms: float, every_ms: float) -> Samples:
+    knots = np.arange(0, audio.duration_s + 2 * every_ms / 1000, every_ms / 1000) * audio.rate
+    delay = scipy.interpolate.CubicSpline(knots, rng.uniform(-max_ms, max_ms, len(knots)) / 1000 * audio.rate)
+    times = np.arange(audio.length)
+    return read_at(audio.samples, times - delay(times))
 
 
 def _scaled_length(audio: Audio, factor: float) -> int:
