@@ -1,9 +1,11 @@
 """The workspace's SQLite file: its schema, its connections and its errors."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +27,9 @@ CREATE TABLE users (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, added_at TEXT NOT NULL,
     revoked_at TEXT, search_text TEXT NOT NULL
 );
-CREATE TABLE tag_blocks (
-    key_version INTEGER NOT NULL, width INTEGER NOT NULL, block INTEGER NOT NULL, tags BLOB NOT NULL,
-    PRIMARY KEY (key_version, width, block)
+CREATE TABLE tag_words (
+    key_version INTEGER NOT NULL, block INTEGER NOT NULL, word INTEGER NOT NULL, tags BLOB NOT NULL,
+    PRIMARY KEY (key_version, block, word)
 );
 CREATE TABLE clips (
     number INTEGER PRIMARY KEY, clip_id TEXT NOT NULL UNIQUE, user TEXT NOT NULL REFERENCES users (id),
@@ -46,6 +48,7 @@ CREATE TABLE formats (
     model TEXT NOT NULL, model_id TEXT NOT NULL, key_version INTEGER NOT NULL, bps INTEGER NOT NULL,
     has_note INTEGER NOT NULL, UNIQUE (model_id, key_version, bps, has_note)
 );
+CREATE TABLE examiners (name TEXT PRIMARY KEY, public_key BLOB NOT NULL, salt BLOB, sealed BLOB NOT NULL);
 CREATE TABLE audit (
     number INTEGER PRIMARY KEY, at TEXT NOT NULL, event TEXT NOT NULL, details TEXT NOT NULL, digest BLOB NOT NULL
 );
@@ -75,7 +78,10 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._uri = f"{path.absolute().as_uri()}?mode=rw"
+        self.read_only = not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+        # Reading in WAL mode makes files beside the database, unless SQLite is told that nobody is writing.
+        at_rest = self.read_only and not os.path.exists(f"{path}-wal")  # noqa: PTH110 (never raises)
+        self._uri = f"{path.absolute().as_uri()}?{'mode=ro&immutable=1' if at_rest else 'mode=rw'}"
         self._idle: list[sqlite3.Connection] = []
         self._closed = False
 
@@ -115,6 +121,17 @@ class Database:
         """The first column of the first row, or None."""
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
+
+    @cached_property
+    def is_export(self) -> bool:
+        return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = 'export'"))
+
+    def refuse_in_export(self, action: str) -> None:
+        if self.is_export:
+            raise WorkspaceError(
+                f"The workspace {self.path.parent} is a verify-only export, which cannot {action}. "
+                "Do that in the workspace that it was exported from."
+            )
 
     def check_version(self) -> None:
         if self.value("PRAGMA application_id") != APPLICATION_ID:

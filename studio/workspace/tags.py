@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import overload
 
 import numpy as np
@@ -16,6 +17,9 @@ from studio.workspace.users import Users, clean_id
 
 BLOCK_USERS = 8192
 """Deriving a million tags takes seconds, so each full block of them is stored for later processes."""
+WORD_BITS = 64
+Words = NDArray[np.uint64]
+"""Tags of shape (words, users). The bytes of a column, in order, are `np.packbits` of one user's tag."""
 
 
 class UserIds(Sequence[str]):
@@ -53,10 +57,27 @@ class UserIds(Sequence[str]):
 
 @dataclass(frozen=True, eq=False)
 class TagTable:
-    """Row i of `packed`, of shape (users, ceil(length / 8)) and read-only, is `np.packbits` of the tag of `ids[i]`."""
+    """Column i of `words` begins with the tag of `ids[i]`, which has `length` bits."""
 
     ids: Sequence[str]
-    packed: NDArray[np.uint8]
+    words: Words
+    length: int
+
+    @cached_property
+    def packed(self) -> NDArray[np.uint8]:
+        """Row i, of shape (ceil(length / 8),), is `np.packbits` of the tag of `ids[i]`."""
+        packed = as_rows(self.words)[:, : -(-self.length // 8)].copy()
+        packed[:, -1] &= (0xFF << (-self.length % 8)) & 0xFF
+        return packed
+
+
+def as_rows(words: Words) -> NDArray[np.uint8]:
+    """(users, bytes)."""
+    return words.T.copy().view(np.uint8)
+
+
+def word_count(length: int) -> int:
+    return -(-length // WORD_BITS)
 
 
 class Tags:
@@ -64,13 +85,17 @@ class Tags:
         self._database = database
         self._keys = keys
         self._users = users
+        self._words: dict[int, Words] = {}
         self._tables: dict[tuple[int, int], TagTable] = {}
         self._lock = threading.Lock()
 
     def of(self, user_id: str, key_version: int, length: int) -> NDArray[np.bool_]:
         """A tag of shape (length,). A shorter tag is a prefix of a longer one."""
-        packed = self._derive([clean_id(user_id)], key_version, _width(length))
-        return np.unpackbits(np.frombuffer(packed, np.uint8), count=length).astype(bool)
+        if self._database.is_export:
+            column = self.table(key_version, length).words[:, [self._users.position(user_id)]]
+        else:
+            column = self._derive([clean_id(user_id)], key_version, word_count(length))
+        return np.unpackbits(as_rows(column), count=length).astype(bool)
 
     def table(self, key_version: int, length: int) -> TagTable:
         """Every user's tag, revoked users' too. The same object comes back until someone is enrolled."""
@@ -78,42 +103,43 @@ class Tags:
             ids = UserIds(self._database, self._users.count())
             known = self._tables.get((key_version, length))
             if known is None or len(known.ids) != len(ids):
-                known = self._tables[key_version, length] = self._extend(known, ids, key_version, length)
+                words = self._extend(ids, key_version, word_count(length))
+                known = self._tables[key_version, length] = TagTable(ids, words, length)
             return known
 
-    def _extend(self, known: TagTable | None, ids: UserIds, key_version: int, length: int) -> TagTable:
-        width = _width(length)
-        packed = np.empty((len(ids), width), np.uint8)
-        start = 0
-        if known is not None:
-            start = len(known.ids)
-            packed[:start] = known.packed
-        while start < len(ids):
-            stop = min(len(ids), start - start % BLOCK_USERS + BLOCK_USERS)
-            if stop - start == BLOCK_USERS:
-                tags = self._stored_block(ids, start // BLOCK_USERS, key_version, width)
-            else:
-                tags = self._derive(ids.between(start, stop), key_version, width)
-            packed[start:stop] = np.frombuffer(tags, np.uint8).reshape(-1, width)
-            start = stop
-        packed[:, -1] &= (0xFF << (-length % 8)) & 0xFF
-        packed.flags.writeable = False
-        return TagTable(ids, packed)
+    def _extend(self, ids: UserIds, key_version: int, count: int) -> Words:
+        """The first `count` words of every tag. Tables of all lengths share what has been loaded."""
+        known = self._words.get(key_version, np.empty((0, 0), np.uint64))
+        if known.shape[1] < len(ids) or len(known) < count:
+            words = np.empty((max(count, len(known)), len(ids)), np.uint64)
+            kept = known.shape[1] if len(known) >= count else 0
+            words[: len(known), :kept] = known[:, :kept]
+            for start in range(kept - kept % BLOCK_USERS, len(ids), BLOCK_USERS):
+                stop = min(len(ids), start + BLOCK_USERS)
+                words[:, start:stop] = self._block(ids, start, stop, key_version, len(words))
+            words.flags.writeable = False
+            known = self._words[key_version] = words
+        return known[:count]
 
-    def _stored_block(self, ids: UserIds, block: int, key_version: int, width: int) -> bytes:
-        place = (key_version, width, block)
-        query = "SELECT tags FROM tag_blocks WHERE key_version = ? AND width = ? AND block = ?"
-        tags = self._database.value(query, *place)
-        if tags is None:
-            tags = self._derive(ids.between(block * BLOCK_USERS, (block + 1) * BLOCK_USERS), key_version, width)
-            with self._database.transaction(durable=False) as connection:
-                connection.execute("INSERT OR IGNORE INTO tag_blocks VALUES (?, ?, ?, ?)", (*place, tags))
-        return tags
+    def _block(self, ids: UserIds, start: int, stop: int, key_version: int, count: int) -> Words:
+        if stop - start == BLOCK_USERS or self._database.is_export:
+            query = "SELECT tags FROM tag_words WHERE key_version = ? AND block = ? AND word < ? ORDER BY word"
+            stored = self._database.rows(query, key_version, start // BLOCK_USERS, count)
+            if len(stored) == count:
+                words = np.frombuffer(b"".join(tags for (tags,) in stored), np.uint64)
+                return words.reshape(count, -1)[:, : stop - start]
+        words = self._derive(ids.between(start, stop), key_version, count)
+        if stop - start == BLOCK_USERS and not self._database.read_only:
+            store_block(self._database, key_version, start // BLOCK_USERS, words)
+        return words
 
-    def _derive(self, ids: Iterable[str], key_version: int, width: int) -> bytes:
+    def _derive(self, ids: Iterable[str], key_version: int, count: int) -> Words:
         seeds = (self._keys.derive(key_version, "user tag", user_id) for user_id in ids)
-        return b"".join(hashlib.shake_256(seed).digest(width) for seed in seeds)
+        tags = b"".join(hashlib.shake_256(seed).digest(count * WORD_BITS // 8) for seed in seeds)
+        return np.frombuffer(tags, np.uint64).reshape(-1, count).T
 
 
-def _width(length: int) -> int:
-    return -(-length // 8)
+def store_block(database: Database, key_version: int, block: int, words: Words) -> None:
+    rows = [(key_version, block, word, tags.tobytes()) for word, tags in enumerate(words)]
+    with database.transaction(durable=False) as connection:
+        connection.executemany("INSERT OR IGNORE INTO tag_words VALUES (?, ?, ?, ?)", rows)

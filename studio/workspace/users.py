@@ -91,6 +91,7 @@ class Users:
         An ID that is taken is an error. With `skip_enrolled` it is passed over instead, unless it comes with
         another name, so that a list that has grown can be imported again.
         """
+        self._database.refuse_in_export("enrol users")
         names = _distinct(ids)
         added_at = now()
         with self._database.transaction() as connection:
@@ -114,13 +115,19 @@ class Users:
         with self._database.connection() as connection:
             return _find(connection, id)
 
+    def position(self, id: str) -> int:
+        """In the order of enrolment, from 0."""
+        return self._database.value("SELECT number - 1 FROM users WHERE id = ?", self.get(id).id)
+
     def active(self, id: str) -> User:
         """The user, if they may be issued a clip."""
+        self._database.refuse_in_export("issue clips")
         with self._database.connection() as connection:
             return find_active(connection, id)
 
     def revoke(self, id: str) -> User:
         """Issue no more clips to this user. Their old clips still trace. Revoking again changes nothing."""
+        self._database.refuse_in_export("revoke users")
         with self._database.transaction() as connection:
             user = _find(connection, id)
             if user.revoked_at is None:

@@ -35,11 +35,12 @@ def test_the_table_grows_with_other_processes_users(workspace, length):
     assert (list(first.ids), len(workspace.tags.table(1, length).ids)) == (["alice", "bob"], 13)
 
 
-def test_stored_blocks_serve_any_length_of_their_width(workspace):
+def test_stored_blocks_serve_any_length(workspace):
     workspace.users.add(f"u{number}" for number in range(7))
     workspace.tags.table(1, 100)
-    assert workspace.database.value("SELECT count(*) FROM tag_blocks") == 2
-    assert rows_match_their_users(workspace, 104)
+    assert workspace.database.value("SELECT count(*) FROM tag_words") == 4
+    with Workspace.open(workspace.path) as other:
+        assert all(rows_match_their_users(other, length) for length in (32, 104, 500, 100))
 
 
 def test_ids_index_like_a_list(workspace):
