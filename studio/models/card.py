@@ -1,5 +1,6 @@
 """A model's card: what it is, how it was made, and the hashes of its weights. Imports no torch."""
 
+import codecs
 import hashlib
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,18 @@ from studio.vocoders.table import VOCODERS, MelFormat
 FORMAT = 1
 CARD_FILE = "card.json"
 DEFAULT_MODEL = "keyed-framegrad"
+_LARGEST_BYTES = 2**20
 
 
-class Card(BaseModel):
+class _Versioned(BaseModel):
+    """The one field that the cards of every version share."""
+
+    format: int = Field(default=FORMAT, ge=1)
+
+
+class Card(_Versioned):
     model_config = ConfigDict(frozen=True, protected_namespaces=())
 
-    format: int = FORMAT
     name: str
     scheme: str
     vocoder: str
@@ -35,7 +42,6 @@ class Card(BaseModel):
     training: tuple[dict[str, Any], ...] = ()
     """The stage, settings and data of each run that led to these weights."""
     credits: tuple[str, ...] = ()
-    figures: dict[str, Any] = {}
 
     @property
     def model_id(self) -> str:
@@ -61,7 +67,7 @@ class Card(BaseModel):
     @property
     def has_trained_vocoder(self) -> bool:
         """Stage I alone leaves the vocoder as it began."""
-        return {record.get("stage") for record in self.training} != {"stage1"}
+        return not self.training or any(record.get("stage") != "stage1" for record in self.training)
 
     @property
     def default(self) -> bool:
@@ -74,15 +80,22 @@ class Card(BaseModel):
 
 def read_card(folder: Path) -> Card:
     path = folder / CARD_FILE
+    too_new = ModelError(f"The model in {folder} needs a newer TriniMark Studio.")
     try:
-        card = Card.model_validate_json(path.read_bytes())
+        if path.stat().st_size > _LARGEST_BYTES:
+            raise ModelError(f"{path} is over {_LARGEST_BYTES >> 20} MiB, too large for a model card.")
+        data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        if _Versioned.model_validate_json(data).format > FORMAT:
+            raise too_new
+        card = Card.model_validate_json(data)
     except OSError as error:
         raise ModelError(f"Cannot read the model card {path}: {error.strerror}.") from error
     except ValidationError as error:
         fault = error.errors()[0]
-        raise ModelError(f"{path} is not a valid model card: {fault['msg']} {list(fault['loc']) or ''}") from error
-    if card.format > FORMAT or card.scheme not in SCHEMES or card.vocoder not in SCHEMES[card.scheme].vocoders:
-        raise ModelError(f"The model in {folder} needs a newer TriniMark Studio.")
+        cause = "".join(f"{field}: " for field in fault["loc"]) + fault["msg"]
+        raise ModelError(f"{path} is not a valid model card ({cause}). Install or restore the model again.") from error
+    if card.scheme not in SCHEMES or card.vocoder not in SCHEMES[card.scheme].vocoders:
+        raise too_new
     if card.mel != VOCODERS[card.vocoder].mel:
         raise ModelError(f"{path} states a mel format that {card.vocoder} does not use.")
     if card.from_paper != bool(card.shape) or not set(card.bps) <= set(SCHEMES[card.scheme].bps):

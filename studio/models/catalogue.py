@@ -14,6 +14,7 @@ from studio.paths import shipped, user_folder
 
 USER_MODELS = "my-models"
 _LONGEST_NAME = 60
+_STAGING = ".installing-"
 
 
 def model_folders() -> dict[str, Path]:
@@ -79,7 +80,9 @@ def install_model(source: Path, name: str, *, renumber: bool = False) -> Card:
     try:
         home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         home.mkdir(exist_ok=True)
-        with FileLock(home / ".lock"), TemporaryDirectory(prefix=".", dir=home) as staging:
+        with FileLock(home / ".lock"), TemporaryDirectory(prefix=_STAGING, dir=home) as staging:
+            for left_by_a_kill in set(home.glob(f"{_STAGING}*")) - {Path(staging)}:
+                shutil.rmtree(left_by_a_kill)
             taken = {folder.name.casefold(): folder for folder in chain(home.iterdir(), model_folders().values())}
             numbered = (f"{name[: _LONGEST_NAME - 4]}-{number}" for number in count(2))
             for candidate in chain([name], numbered):

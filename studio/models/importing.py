@@ -14,7 +14,7 @@ from studio.files import refuse_existing, whole_file
 from studio.models.card import CARD_FILE, Card, read_card, write_card
 from studio.models.catalogue import check_name, find_model, install_model
 from studio.models.importing_formats import Checkpoint, read_checkpoint
-from studio.models.weights import DECODER_FILE, GENERATOR_FILE, read_weights
+from studio.models.weights import DECODER_FILE, GENERATOR_FILE, load_decoder, load_generator, read_weights
 from studio.vocoders.priorgrad import ENERGY_MAX
 from studio.vocoders.table import VOCODERS
 from studio.vocoders.vocoder import build_vocoder
@@ -50,8 +50,11 @@ def export_model(model: str | Path, destination: Path) -> Card:
 
 
 def _copy(source: Path, destination: Path) -> Card:
-    """Only the card and the weights that it vouches for."""
+    """Only the card and the weights that it vouches for, and only if they make a model."""
     card = read_card(source)
+    load_generator(source, card)
+    if card.bps:
+        load_decoder(source, card)
     for file, sha256 in ((GENERATOR_FILE, card.generator_sha256), (DECODER_FILE, card.decoder_sha256)):
         if sha256:
             with whole_file(destination / file) as draft:

@@ -14,10 +14,10 @@ import torch
 from torch import Tensor
 
 from studio.errors import ModelError
+from studio.models.weights import LARGEST_BYTES
 from studio.vocoders import diffwave, priorgrad
 from studio.vocoders.table import VOCODERS
 
-LARGEST_BYTES = 2**31
 _ACCEPTED = "The checkpoints of lmnt's DiffWave and WaveGrad, SpeechBrain's DiffWave and PriorGrad can be imported."
 _UNREADABLE = (pickle.PickleError, struct.error, RuntimeError, OSError, EOFError, LookupError, ValueError, TypeError)
 _LOOKALIKES = {

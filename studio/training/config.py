@@ -13,6 +13,7 @@ from pydantic import (
     PositiveInt,
     SerializeAsAny,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
@@ -20,6 +21,7 @@ from studio.errors import UsageError
 from studio.schemes.table import SCHEMES, Shape
 
 TRAINING_BPS = (100, 200, 500)
+_LARGEST_SETTING = 2**32
 
 
 class Settings(BaseModel):
@@ -33,7 +35,7 @@ class Settings(BaseModel):
     """None for the number in the vocoder's recipe."""
     stage1_steps: PositiveInt = 2500
     stage2_steps: PositiveInt = 3000
-    batch_scale: PositiveFloat = 1.0
+    batch_scale: float = Field(default=1.0, gt=0, le=256)
     """Multiplies every stage's batch size."""
     stage1_speech_weight: PositiveFloat = 3.0
     """Sound against legibility: the weight of the speech loss beside the bits' loss."""
@@ -43,6 +45,13 @@ class Settings(BaseModel):
     gpu_bfloat16: bool = True
     """Turns `bfloat16` on wherever the run finds a CUDA GPU that has it."""
 
+    @field_validator("*")
+    @classmethod
+    def _within_reach(cls, value: object) -> object:
+        if isinstance(value, int | float) and value > _LARGEST_SETTING:
+            raise ValueError(f"it must be at most {_LARGEST_SETTING:,}")
+        return value
+
 
 class PaperSettings(Settings):
     """For the papers' schemes. The defaults are sized for a CPU; the `paper` preset has the published values."""
@@ -51,8 +60,8 @@ class PaperSettings(Settings):
     stage2_steps: PositiveInt = 500
     stage1_speech_weight: PositiveFloat = 1.0
     stage2_speech_weight: PositiveFloat = 1.0
-    stage1_batch: PositiveInt = 16
-    stage2_batch: PositiveInt = 2
+    stage1_batch: int = Field(default=16, gt=0, le=1024)
+    stage2_batch: int = Field(default=2, gt=0, le=1024)
     stage1_learning_rate: PositiveFloat = 3e-3
     stage2_learning_rate: PositiveFloat | None = None
     """Left out: 0.3 of the rate at which the vocoder is trained."""
@@ -155,14 +164,16 @@ class RunConfig(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _fit_to_scheme(cls, fields: dict[str, Any]) -> dict[str, Any]:
+    def _fit_to_scheme(cls, fields: Any) -> Any:
         """Each kind of scheme has its own settings, and its own rates where none are given."""
+        if not isinstance(fields, dict):
+            return fields  # Pydantic refuses it.
         scheme, settings = fields.get("scheme", "keyed"), fields.get("settings", {})
         kind = _settings_type(scheme)
         if isinstance(settings, Settings):
             settings = settings.model_dump(exclude_unset=True)
         usual_bps = SCHEMES[scheme].bps[:1] if kind is PaperSettings or not SCHEMES[scheme].bps else TRAINING_BPS
-        return fields | {"settings": kind(**settings), "bps": fields.get("bps") or usual_bps}
+        return fields | {"settings": kind.model_validate(settings), "bps": fields.get("bps") or usual_bps}
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -177,8 +188,11 @@ class RunConfig(BaseModel):
             raise UsageError(f"A {self.scheme} model serves one rate. Give --bps once.")
         if isinstance(self.settings, PaperSettings):
             self.settings.shape(self.bps[0])
-        if (self.scheme, self.stage) == ("groot", "stage1") and not (self.start_from or self.vocoder_from):
-            raise UsageError("GROOT needs a trained vocoder: name its model with --from, or train the stage 'all'.")
+        if self.stage == "stage1" and not (scheme.can_mark or self.start_from or self.vocoder_from):
+            raise UsageError(
+                f"The {self.scheme} scheme needs a trained vocoder: name its model with --from, "
+                "or train the stage 'all'."
+            )
         if self.stage == "stage2" and self.start_from is None:
             raise UsageError("Stage II tunes a trained vocoder and decoder: name that model with --from.")
         return self
@@ -199,5 +213,5 @@ def read_settings(preset: str = "standard", overrides: Path | None = None, schem
     except ValidationError as error:
         fault = error.errors()[0]
         raise UsageError(f"{overrides}: {fault['loc'][0]}: {fault['msg']}.") from error
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise UsageError(f"Cannot read the settings in {overrides}: {error}") from error

@@ -76,10 +76,10 @@ def run_phases(
     networks: nn.Module, phases: Sequence[Phase], run: RunFolder, seed: int, watcher: Watcher | None = None
 ) -> None:
     """Train from the run's checkpoint, if it has one. Each step seeds itself, so resuming changes nothing."""
-    first_phase, first_step, moments = load_checkpoint(run.checkpoint, networks)
     plan = {phase.name: phase.steps for phase in phases}
+    first_phase, first_step, moments = load_checkpoint(run.checkpoint, networks, list(plan))
     run.log("plan", phases=plan, phase=phases[first_phase].name, step=first_step, processes=team.size())
-    for number, phase in list(enumerate(phases))[first_phase:]:
+    for phase in phases[first_phase:]:
         networks.requires_grad_(False)
         parameters = [value for network in phase.networks for value in network.requires_grad_().parameters()]
         optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
@@ -106,7 +106,7 @@ def run_phases(
 
             done = step + 1
             if run.is_writer and (stop or done == phase.steps or time.monotonic() - saved_at > CHECKPOINT_EVERY_S):
-                save_checkpoint(run.checkpoint, networks, optimizer.state_dict()["state"], number, done)
+                save_checkpoint(run.checkpoint, networks, optimizer.state_dict()["state"], phase.name, done)
                 saved_at = time.monotonic()
             if is_good:
                 reporter.add(done, {name: value.item() for name, value in losses.items()} | {"loss": loss})

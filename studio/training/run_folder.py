@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from studio.errors import TrainingError, UsageError
 from studio.files import whole_file
@@ -50,9 +49,14 @@ class RunFolder:
 
     def config(self) -> RunConfig:
         try:
-            return RunConfig.model_validate_json(self.config_file.read_bytes())
-        except (OSError, ValidationError, UsageError) as error:
+            return RunConfig.model_validate_json(self.config_file.read_text("utf-8-sig"))
+        except OSError as error:
             raise TrainingError(f"{self.path} holds no run that can be resumed.") from error
+        except (ValueError, UsageError) as error:
+            raise TrainingError(
+                f"{self.config_file} is damaged, or from a newer TriniMark Studio. "
+                "Remove it, and repeat the run's first command with --resume."
+            ) from error
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -90,6 +94,9 @@ class RunFolder:
                 raise TrainingError(f"A run would replace files in {self.path}. Choose an empty folder.") from error
         for file in (self.events, self.sample):
             file.unlink(missing_ok=True)
+        self.save_config(config)
+
+    def save_config(self, config: RunConfig) -> None:
         with whole_file(self.config_file, overwrite=True) as draft:
             draft.write_text(config.model_dump_json(indent=2), encoding="utf-8")
 

@@ -8,7 +8,7 @@ from studio.errors import UsageError
 from studio.models.card import Card
 from studio.models.catalogue import find_model
 from studio.models.model import Model
-from studio.models.weights import DECODER_FILE, load_weights
+from studio.models.weights import load_decoder
 from studio.schemes.interface import Decoder, Generator, build_decoder, build_generator
 from studio.schemes.table import SCHEMES, Shape
 from studio.training.config import RunConfig
@@ -44,7 +44,7 @@ def start_networks(config: RunConfig) -> Start:
             weights = generator.state_dict() | {name: weights[name] for name in weights if name.startswith("encoder.")}
         generator.load_state_dict(weights)
         if decoder:
-            load_weights(decoder, parent.folder / DECODER_FILE, parent.card.decoder_sha256)
+            decoder = load_decoder(parent.folder, parent.card)
     if donor:
         generator.get_vocoder().load_state_dict(donor.generator.get_vocoder().state_dict())
     return Start(generator, decoder, shape, tuple(model.card for model in dict.fromkeys([donor, parent]) if model))

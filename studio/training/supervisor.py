@@ -25,6 +25,8 @@ def supervise(run: RunFolder, config: RunConfig | None, device: str | None, *, r
             held.enter_context(run.claimed())
             if resume and run.exists:
                 _refuse_changes(run, config)
+            elif resume and run.checkpoint.exists():
+                run.save_config(config)
             else:
                 run.start(config)
         held.enter_context(_stopping_on_signals(run))

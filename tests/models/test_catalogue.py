@@ -71,3 +71,10 @@ def test_a_name_that_is_also_another_models_folder_must_be_spelt_out(make, tmp_p
     with pytest.raises(UsageError, match="names two models"):
         find_model("b")
     assert find_model("./b") == other.resolve()
+
+
+def test_what_a_killed_install_left_is_no_model_and_is_cleared(make):
+    left = shutil.copytree(make("a"), user_folder(USER_MODELS) / ".installing-1")
+    assert left not in model_folders().values()
+    install_model(make("a"), "mine")
+    assert not left.exists()

@@ -61,6 +61,16 @@ def test_a_finished_run_is_never_changed(train, out, tmp_path):
     assert card.read_text() == edited
 
 
+def test_a_run_with_damaged_settings_goes_on_from_its_checkpoint(train, out, events_of):
+    train()
+    (out / "model/card.json").unlink()
+    (out / "config.json").write_text("{")
+    assert "config.json is damaged" in train("--resume").stderr
+    (out / "config.json").unlink()
+    assert train("--resume").exit_code == 0
+    assert [plan["step"] for plan in events_of(out, "plan")] == [0, 4]
+
+
 def test_two_processes_never_share_a_folder(train, out):
     run = RunFolder(out)
     with run.claimed():

@@ -85,6 +85,9 @@ def test_a_lasting_nan_halts_and_leaves_a_good_checkpoint(tmp_path, spoiled):
     [
         lambda data: b"",
         lambda data: data[:-9],
+        lambda data: data[:-99] + bytes([data[-99] ^ 1]) + data[-98:],
+        lambda data: data.replace(b"exp_avg_sq", b"exp_avg_sr"),
+        lambda data: data.replace(b'"F32"', b'"I32"'),
         lambda data: safetensors.torch.save({"weights/other": torch.ones(1)}),
         lambda data: safetensors.torch.save({k: v for k, v in safetensors.torch.load(data).items() if "pos" not in k}),
     ],
