@@ -148,10 +148,9 @@ class Studio:
         self, source: Source, *, model: str | None = None, seed: int = 0, progress: Progress = no_progress
     ) -> Audio:
         """The unmarked twin of `synthesize`. Needs no workspace."""
-        from studio.issuing.render import load_speech, vocode
+        from studio.issuing.render import plain_speech
 
-        loaded = self.model(model)
-        return vocode(loaded, load_speech(source, loaded.card.mel), None, seed, progress)
+        return plain_speech(self.model(model), source, seed, progress).load()
 
     def verify(
         self, source: Source, *, audit: bool = True, limit: float = FALSE_MATCH_LIMIT, progress: Progress = no_progress

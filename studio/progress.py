@@ -8,3 +8,8 @@ Progress = Callable[[float], object]
 
 def no_progress(share: float) -> None:
     """The default for callers that do not watch."""
+
+
+def part(progress: Progress, start: float, stop: float) -> Progress:
+    """For a step that makes up the share from `start` to `stop` of a job."""
+    return lambda share: progress(start + share * (stop - start))

@@ -1,42 +1,67 @@
 """Saving sound as 16-bit WAV or FLAC."""
 
 import io
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from studio.audio.sound import Audio
+from studio.audio.sound import Audio, Samples
 from studio.errors import AudioError, UsageError
-from studio.files import whole_file
+from studio.files import whole_stream
 
 FORMATS = {".wav": "WAV", ".flac": "FLAC"}
 _STEPS = 32768
 _MAX_FLAC_CHANNELS = 8
 
+Frames = NDArray[np.int16]
+"""(length, channels), as a file holds them."""
+
+
+def to_frames(samples: Samples) -> Frames:
+    """Peaks past full scale are clipped."""
+    if not np.isfinite(samples).all():
+        raise AudioError("The sound holds samples that are not numbers (NaN or infinity), so it cannot be saved.")
+    return np.rint(samples.clip(-1, 1 - 1 / _STEPS) * _STEPS).T.astype(np.int16, order="C")
+
+
+def to_samples(frames: Frames) -> Samples:
+    return np.multiply(frames.T, 1 / _STEPS, dtype=np.float32, order="C")
+
 
 def quantize(audio: Audio) -> Audio:
-    """Exactly the samples that a 16-bit file of `audio` reads back as. Peaks past full scale are clipped."""
-    return Audio(np.divide(_integers(audio), _STEPS, dtype=np.float32), audio.rate)
+    """Exactly the samples that a 16-bit file of `audio` reads back as."""
+    return Audio(to_samples(to_frames(audio.samples)), audio.rate)
 
 
-def file_format(suffix: str) -> str:
+def file_format(suffix: str, channels: int = 1) -> str:
     """The format that a file name's ending asks for. Call it before long work, to refuse a wrong name early."""
     if suffix.lower() not in FORMATS:
         raise UsageError(f"Cannot save audio as '{suffix}'. End the file's name with {' or '.join(FORMATS)}.")
+    if suffix.lower() == ".flac" and channels > _MAX_FLAC_CHANNELS:
+        raise AudioError(f"FLAC holds at most {_MAX_FLAC_CHANNELS} channels, not {channels}. Save as .wav.")
     return FORMATS[suffix.lower()]
 
 
+def write_frames(blocks: Iterable[Frames], rate: int, channels: int, suffix: str, file: BinaryIO) -> None:
+    """The same sound always gives the same bytes."""
+    sink = _Sink(file)
+    with soundfile.SoundFile(sink, "w", rate, channels, "PCM_16", format=file_format(suffix, channels)) as encoder:
+        for frames in blocks:
+            encoder.write(frames)
+            sink.check()
+        if not encoder.frames:
+            raise AudioError("There is no sound to save.")
+    sink.check()
+
+
 def encode(audio: Audio, suffix: str) -> bytes:
-    """The bytes of a 16-bit ".wav" or ".flac" file. The same audio always gives the same bytes."""
-    name = file_format(suffix)
-    if name == "FLAC" and audio.channels > _MAX_FLAC_CHANNELS:
-        raise AudioError(f"FLAC holds at most {_MAX_FLAC_CHANNELS} channels, not {audio.channels}. Save as .wav.")
-    if not audio.length:
-        raise AudioError("There is no sound to save.")
+    """The bytes of a ".wav" or ".flac" file."""
     file = io.BytesIO()
-    soundfile.write(file, _integers(audio).T, audio.rate, subtype="PCM_16", format=name)
+    write_frames([to_frames(audio.samples)], audio.rate, audio.channels, suffix, file)
     return file.getvalue()
 
 
@@ -46,11 +71,33 @@ def write_audio(audio: Audio, path: Path, *, overwrite: bool = False) -> None:
     if 1 < peak < np.inf:
         audio = Audio(audio.samples / peak, audio.rate)
     content = encode(audio, path.suffix)
-    with whole_file(path, overwrite=overwrite) as draft:
-        draft.write_bytes(content)
+    with whole_stream(path, overwrite=overwrite) as file:
+        file.write(content)
 
 
-def _integers(audio: Audio) -> NDArray[np.int16]:
-    if not np.isfinite(audio.samples).all():
-        raise AudioError("The sound holds samples that are not numbers (NaN or infinity), so it cannot be saved.")
-    return np.rint(audio.samples.clip(-1, 1 - 1 / _STEPS) * _STEPS).astype(np.int16)
+class _Sink:
+    """libsndfile calls these methods from C, where an error such as a full disk would be lost. It waits for `check`."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._errors: list[BaseException] = []
+
+    def write(self, data: bytes) -> int:
+        self._try(self._file.write, data)
+        return len(data)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> None:
+        self._try(self._file.seek, offset, whence)
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def check(self) -> None:
+        if self._errors:
+            raise self._errors[0]
+
+    def _try(self, method: Callable[..., int], *arguments: Any) -> None:
+        try:
+            method(*arguments)
+        except (OSError, KeyboardInterrupt) as error:
+            self._errors.append(error)

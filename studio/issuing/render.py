@@ -1,104 +1,85 @@
-"""Making the sound of a clip: what is done to a source before and after the networks."""
+"""Making the sound of a clip, block by block: what is done to a source before and after the networks."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
 import numpy as np
-import scipy.signal
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
-from studio.audio.limits import check_audio
-from studio.audio.read import read_audio, to_mono
-from studio.audio.resample import fit_length, resample
-from studio.audio.sound import Audio, Samples
-from studio.audio.write import quantize
-from studio.errors import AudioError, ModelError, UsageError
-from studio.issuing.mel_file import read_mel
+from studio.audio.blocks import BLOCK_SAMPLES, fork, in_pieces, in_step, watched, windows
+from studio.audio.resample import resample_blocks
+from studio.audio.sound import Samples
+from studio.errors import ModelError, UsageError
+from studio.issuing.bass import without_bass
+from studio.issuing.mel_file import MelFile
+from studio.issuing.source import Recording, Source, Speech, open_speech
+from studio.issuing.spool import Spool
 from studio.models.model import Model
-from studio.progress import Progress
-from studio.vocoders.table import MelFormat
+from studio.progress import Progress, part
 
-_BASS_HZ, _BASS_EDGE_HZ = 74, 23
 _CEILING = 0.999
 _LIMITER_S = 0.01
 _SILENCE_S = 0.01
 
-
-@dataclass(frozen=True, eq=False)
-class Speech:
-    """What the vocoder starts from: a waveform (samples,) at its rate, or mel magnitudes (frames, bands)."""
-
-    values: Samples
-
-    @property
-    def is_mel(self) -> bool:
-        return self.values.ndim == 2
+Blocks = Iterator[Samples]
 
 
-def load_audio(source: str | Path | Audio) -> Audio:
-    """A source that is fit to work on, within full scale."""
-    audio = source if isinstance(source, Audio) else read_audio(Path(source))
-    check_audio(audio)
-    if not np.ptp(audio.samples, axis=1).any():
-        raise AudioError("The source is silent: there is no speech to work on.")
-    peak = np.abs(audio.samples).max()
-    return Audio(audio.samples / peak, audio.rate) if peak > 1 else audio
-
-
-def load_speech(source: str | Path | Audio, form: MelFormat) -> Speech:
-    if not isinstance(source, Audio) and Path(source).suffix.lower() == ".npy":
-        return Speech(read_mel(Path(source), form))
-    audio = load_audio(source)
-    return Speech(resample(to_mono(audio), audio.rate, form.sample_rate))
-
-
-def vocode(model: Model, speech: Speech, period: Samples | None, seed: int, progress: Progress) -> Audio:
-    """Mono at the model's rate, as a saved file will hold it. Unmarked if the carrier `period` is None."""
+def vocode(model: Model, speech: Speech, period: Samples | None, seed: int, progress: Progress) -> Spool:
+    """Mono at the model's rate. Unmarked if the carrier `period` is None."""
     if seed < 0:
         raise UsageError(f"The seed must be 0 or more, not {seed}.")
-    if speech.is_mel:
-        return _finish(model.synthesize(speech.values, period, seed, progress)[None], model.rate)
-    source = speech.values[None]
-    bass = _bass(source, model.rate)
-    made = model.synthesize(model.mel((source - bass)[0]), period, seed, progress)[: source.shape[1]]
-    return _finish(_keep_silence(made + bass, source, model.rate), model.rate)
+
+    def synthesize(mel: Blocks) -> Blocks:
+        return watched(model.synthesize_blocks(mel, period, seed), speech.duration_s * model.rate, progress)
+
+    if isinstance(speech, MelFile):
+        return _finish(synthesize(speech.blocks()), model.rate, 1)
+    source = resample_blocks(speech.mono_blocks(), speech.rate, model.rate)
+    made = _remade(source, model.rate, 1, lambda voice: synthesize(model.mel_blocks(voice)), model.rate)
+    return _finish(made, model.rate, 1)
 
 
-def mark_recording(model: Model, audio: Audio, period: Samples, progress: Progress) -> Audio:
-    """Only the encoder's change is resampled and added, so the band above the model's stays as it was."""
-    waves = resample(audio.samples, audio.rate, model.rate)
-    waves = waves - _bass(waves, model.rate)
-    change = fit_length(resample(model.mark(waves, period, progress) - waves, model.rate, audio.rate), audio.length)
-    return _finish(_keep_silence(audio.samples + change, audio.samples, audio.rate), audio.rate)
+def plain_speech(model: Model, source: Source, seed: int, progress: Progress) -> Spool:
+    speech = open_speech(source, model.card.mel, part(progress, 0, 0.02))
+    return vocode(model, speech, None, seed, part(progress, 0.02, 1))
 
 
-@lru_cache
-def _bass_filter(rate: int) -> Samples:
-    taps, beta = scipy.signal.kaiserord(55, _BASS_EDGE_HZ / (rate / 2))
-    return scipy.signal.firwin(taps | 1, _BASS_HZ, window=("kaiser", beta), fs=rate).astype(np.float32)[None]
+def mark_recording(model: Model, recording: Recording, period: Samples, progress: Progress) -> Spool:
+    def mark(voice: Blocks) -> Blocks:
+        return watched(model.mark_blocks(voice, period), recording.duration_s * model.rate, progress)
+
+    rate, channels = recording.rate, recording.channels
+    return _finish(_remade(recording.blocks(), rate, channels, mark, model.rate), rate, channels)
 
 
-def _bass(waves: Samples, rate: int) -> Samples:
-    """DC, mains hum and rumble. They go around the networks, which would smear them into the speech."""
-    taps = _bass_filter(rate)
-    padded = np.pad(waves, ((0, 0), (taps.size // 2,) * 2), "reflect")
-    return scipy.signal.oaconvolve(padded, taps, "valid", axes=1)
+def _remade(source: Blocks, rate: int, channels: int, network: Callable[[Blocks], Blocks], network_rate: int) -> Blocks:
+    """Only the network's change is added to the source, so the bass and the band that it lacks stay as they were."""
+    kept, feed = fork(source)
+    voice, given = fork(without_bass(resample_blocks(feed, rate, network_rate), network_rate))
+    change = (after - before for before, after in in_step(voice, network(given)))
+    change = resample_blocks(in_pieces(change, BLOCK_SAMPLES // channels), network_rate, rate)
+    cell = round(_SILENCE_S * rate)
+    for block, added in in_step(in_pieces(kept, BLOCK_SAMPLES // channels // cell * cell), change):
+        yield _keep_silence(block + added, block, cell)
 
 
-def _keep_silence(made: Samples, source: Samples, rate: int) -> Samples:
+def _keep_silence(made: Samples, source: Samples, cell: int) -> Samples:
     """Digital silence in the source stays digital silence."""
-    size = round(_SILENCE_S * rate)
-    heard = np.logical_or.reduceat(source != 0, np.arange(0, source.shape[1], size), axis=1)
-    return made if heard.all() else made * heard.repeat(size, axis=1)[:, : source.shape[1]]
+    heard = np.logical_or.reduceat(source != 0, np.arange(0, source.shape[1], cell), axis=1)
+    return made if heard.all() else made * heard.repeat(cell, axis=1)[:, : source.shape[1]]
 
 
-def _finish(waves: Samples, rate: int) -> Audio:
+def _finish(blocks: Blocks, rate: int, channels: int) -> Spool:
+    reach = round(_LIMITER_S * rate) | 1
+    limited = (_limit(one.values, reach)[:, one.kept] for one in windows(blocks, BLOCK_SAMPLES // channels, reach))
+    return Spool(limited, rate, channels)
+
+
+def _limit(waves: Samples, reach: int) -> Samples:
     """A new phase can raise a peak past full scale. The gain dips around such peaks, and nowhere else."""
-    peaks = np.abs(waves).max(0)
-    if not np.isfinite(peaks.max()):
+    highest = np.maximum(waves.max(), -waves.min())
+    if not np.isfinite(highest):
         raise ModelError("The model made sound that is not numbers (NaN). Its weights are broken.")
-    if peaks.max() > _CEILING:
-        size = round(_LIMITER_S * rate) | 1
-        waves = waves * uniform_filter1d(minimum_filter1d(_CEILING / peaks.clip(min=_CEILING), size), size)
-    return quantize(Audio(waves, rate))
+    if highest <= _CEILING:
+        return waves
+    peaks = np.abs(waves).max(0)
+    return waves * uniform_filter1d(minimum_filter1d(_CEILING / peaks.clip(min=_CEILING), reach), reach)

@@ -1,12 +1,12 @@
-"""Running a network over a long signal in overlapping blocks, so that its working memory stays small."""
+"""Running a network over a stream in overlapping blocks, so that its working memory stays small."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import torch
 from torch import Tensor
 
+from studio.audio.blocks import windows
 from studio.audio.sound import Samples
-from studio.progress import Progress, no_progress
 from studio.schemes.keyed.carriers import PERIOD
 from studio.vocoders.spectra import HOP
 
@@ -16,24 +16,14 @@ _ACCELERATOR_BLOCK_PERIODS = 120
 
 
 def in_blocks(
-    hops: int, run: Callable[[int, int], Tensor], device: torch.device, progress: Progress = no_progress
-) -> Samples:
-    """Join `run(first_hop, end_hop)`, of shape (batch, hops, values), over all `hops`.
+    stream: Iterable[Samples], run: Callable[[Samples, int], Tensor], device: torch.device, taken: int, given: int
+) -> Iterator[Samples]:
+    """The stream of `run(block, its first position)`. Time is the last axis, and each hop turns `taken` into `given`.
 
-    Blocks start on whole periods, so each sees the carrier from its beginning. Each has a period of context on both
-    sides, which is further than the networks look.
+    Blocks start on whole periods. Each has a period of context on both sides, which is further than the networks look.
     """
-    size = _BLOCK_PERIODS.get(device.type, _ACCELERATOR_BLOCK_PERIODS) * PERIOD_HOPS
-    joined, start = None, 0
-    while start < hops:
-        stop = hops if hops - start <= size + 2 * PERIOD_HOPS else start + size
-        first = max(0, start - PERIOD_HOPS)
+    period = PERIOD_HOPS * taken
+    for window in windows(stream, _BLOCK_PERIODS.get(device.type, _ACCELERATOR_BLOCK_PERIODS) * period, period):
         with torch.inference_mode():
-            block = run(first, min(hops, stop + PERIOD_HOPS))[:, start - first : stop - first]
-            if joined is None:
-                joined = torch.empty(len(block), hops, block.shape[2])
-            joined[:, start:stop] = block
-        start = stop
-        progress(stop / hops)
-    assert joined is not None
-    return joined.numpy()
+            block = run(window.values, window.first)
+        yield block[..., window.kept.start * given // taken : -(-window.kept.stop * given // taken)].cpu().numpy()

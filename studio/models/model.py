@@ -1,13 +1,14 @@
 """A trained model, ready to run on arrays of any length at its own sample rate."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from studio.audio.blocks import join
 from studio.audio.read import to_mono
 from studio.audio.resample import fit_length, resample
 from studio.audio.sound import Audio, Samples
@@ -15,7 +16,6 @@ from studio.errors import UsageError
 from studio.models.blocks import in_blocks
 from studio.models.card import read_card
 from studio.models.weights import DECODER_FILE, GENERATOR_FILE, load_weights
-from studio.progress import Progress, no_progress
 from studio.schemes.interface import Generator, Search, build_decoder, build_generator
 from studio.schemes.keyed.carriers import CODE_BITS, PERIOD, Bits, Carriers
 from studio.vocoders.spectra import HOP
@@ -82,60 +82,75 @@ class Model:
 
     def mel(self, wave: Samples) -> Samples:
         """(samples,) to mel magnitudes (frames, bands), one frame for each hop begun."""
-        bank, hop = self.generator.get_vocoder().mel, self.card.mel.hop
-        hops = -(-len(wave) // hop)
-        return in_blocks(hops, lambda first, end: bank(self._cut(wave[None], first * hop, end * hop)), self.device)[0]
+        return np.ascontiguousarray(join(self.mel_blocks([wave[None]])).T)
 
-    def synthesize(self, mel: Samples, period: Samples | None, seed: int, progress: Progress = no_progress) -> Samples:
+    def mel_blocks(self, wave: Iterable[Samples]) -> Iterator[Samples]:
+        """Blocks of (1, samples) to blocks of (bands, frames)."""
+        bank, hop = self.generator.get_vocoder().mel, self.card.mel.hop
+
+        def run(block: Samples, first: int) -> Tensor:
+            return bank(self._tensor(fit_length(block, -(-block.shape[1] // hop) * hop)))[0].T
+
+        return in_blocks(wave, run, self.device, hop, 1)
+
+    def synthesize(self, mel: Samples, period: Samples | None, seed: int) -> Samples:
         """(frames, bands) to (frames * hop,), marked with the carrier `period` unless that is None."""
+        return join(self.synthesize_blocks([mel.T], period, seed))[0]
+
+    def synthesize_blocks(self, mel: Iterable[Samples], period: Samples | None, seed: int) -> Iterator[Samples]:
+        """Blocks of (bands, frames) to blocks of (1, samples)."""
         generator, hop = self.generator, self.card.mel.hop
-        draws = (1 + generator.get_vocoder().draws, 1, PERIOD)
+        draws = 1 + generator.get_vocoder().draws
         if period is not None:
             with torch.inference_mode():
                 period = generator.latent(self._tensor(period[None]))[0].cpu().numpy()
 
-        def run(first: int, end: int) -> Tensor:
-            frames = self._tensor(mel[np.arange(first, end + 1).clip(max=len(mel) - 1)][None])
-            start, stop = first * hop, end * hop
-            periods = range(start // PERIOD, -(-stop // PERIOD))
-            noise = np.concatenate(
-                [np.random.default_rng([seed, n]).standard_normal(draws, np.float32) for n in periods], axis=2
-            )
-            wave = generator.synthesize(
-                frames,
+        def run(block: Samples, first: int) -> Tensor:
+            start, stop = first * hop, (first + block.shape[1]) * hop
+            noise = np.concatenate([_noise(seed, n, draws) for n in range(start // PERIOD, -(-stop // PERIOD))], 2)
+            return generator.synthesize(
+                self._tensor(np.concatenate([block.T, block.T[-1:]])[None]),
                 self._tensor(noise[..., start % PERIOD :][..., : stop - start]),
                 None if period is None else self._repeated(period, start, stop),
                 self.card.synth_strength,
             )
-            return wave.unflatten(1, (-1, hop))
 
-        return in_blocks(len(mel), run, self.device, progress).ravel()
+        return in_blocks(mel, run, self.device, 1, hop)
 
-    def mark(self, waves: Samples, period: Samples, progress: Progress = no_progress) -> Samples:
+    def mark(self, waves: Samples, period: Samples) -> Samples:
         """(channels, samples), each marked with the carrier `period`."""
+        return join(self.mark_blocks([waves], period))
+
+    def mark_blocks(self, waves: Iterable[Samples], period: Samples) -> Iterator[Samples]:
         self.check_can_mark()
 
-        def encode(block: Tensor) -> Tensor:
-            return self.generator.encode(block, self._repeated(period, 0, block.shape[1]), self.card.mark_strength)
+        def encode(wave: Tensor, first: int) -> Tensor:
+            carrier = self._repeated(period, first, first + wave.shape[1])
+            return self.generator.encode(wave, carrier, self.card.mark_strength)
 
-        return self._filter(encode, waves, progress)
+        return self._filter(encode, waves)
 
     def evidence(self, waves: Samples) -> Samples:
         """(channels, samples) whitened and gated: what the carriers are correlated with."""
-        return self._filter(self._decoder.evidence, waves / (np.abs(waves).max(1, keepdims=True) + 1e-30))
+        levelled = waves / (np.abs(waves).max(1, keepdims=True) + 1e-30)
+        return join(self._filter(lambda wave, _: self._decoder.evidence(wave), [levelled]))
 
-    def _filter(self, network: Callable[[Tensor], Tensor], waves: Samples, progress: Progress = no_progress) -> Samples:
-        def run(first: int, end: int) -> Tensor:
-            return network(self._cut(waves, first * HOP, end * HOP)).unflatten(1, (-1, HOP))
+    def _filter(self, network: Callable[[Tensor, int], Tensor], waves: Iterable[Samples]) -> Iterator[Samples]:
+        def run(block: Samples, first: int) -> Tensor:
+            padded = self._tensor(fit_length(block, (block.shape[1] // HOP + 2) * HOP))
+            # A channel at a time, so that the network's memory does not grow with their number.
+            return torch.cat([network(wave, first) for wave in padded.split(1)])
 
-        length = waves.shape[1]
-        return in_blocks(length // HOP + 2, run, self.device, progress).reshape(len(waves), -1)[:, :length]
-
-    def _cut(self, waves: Samples, start: int, stop: int) -> Tensor:
-        return self._tensor(fit_length(waves[:, start:stop], stop - start))
+        return in_blocks(waves, run, self.device, HOP, HOP)
 
     def _repeated(self, period: Samples, start: int, stop: int) -> Tensor:
         return self._tensor(np.resize(np.roll(period, -start), (1, stop - start)))
 
     def _tensor(self, values: Samples) -> Tensor:
-        return torch.from_numpy(np.require(values, np.float32, "W")).to(self.device)
+        return torch.from_numpy(np.require(values, np.float32, "CW")).to(self.device)
+
+
+@lru_cache(maxsize=32)
+def _noise(seed: int, number: int, draws: int) -> Samples:
+    """(draws, 1, PERIOD), the same in whichever block the period falls. Most clips ask for the same first few."""
+    return np.random.default_rng([seed, number]).standard_normal((draws, 1, PERIOD), np.float32)

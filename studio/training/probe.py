@@ -14,7 +14,7 @@ from studio.audio.sound import Audio
 from studio.audio.write import write_audio
 from studio.errors import AudioError, ModelError
 from studio.evaluation.metrics import measure
-from studio.issuing.render import load_speech, vocode
+from studio.issuing.render import plain_speech
 from studio.models.model import Model
 from studio.progress import no_progress
 from studio.training.run_folder import PROBE_PREFIX, RunFolder
@@ -58,7 +58,7 @@ class Probe:
             self._save(Path(folder))
             model = Model(Path(folder), self._device)
             if not marked:
-                return vocode(model, load_speech(self._natural, model.card.mel), None, 0, no_progress), {}
+                return plain_speech(model, self._natural, 0, no_progress).load(), {}
             through_encoder = phase == "stage1" and model.card.can_mark
             sound = model.embed(self._natural, self._bits, _KEY, vocode=not through_encoder)
             return sound, {"acc": float(np.mean((model.read(sound, len(self._bits), _KEY) > 0) == self._bits))}

@@ -117,7 +117,7 @@ def test_silence_is_refused(studio, way):
 
 
 def test_a_model_that_fails_to_mark_issues_nothing(studio, speech, monkeypatch):
-    monkeypatch.setattr(Model, "mark", lambda self, waves, *_: waves)
+    monkeypatch.setattr(Model, "mark_blocks", lambda self, waves, *_: waves)
     with pytest.raises(IssueError, match="not issued"):
         studio.mark(speech, user="alice")
     assert studio.workspace.ledger.count() == 0

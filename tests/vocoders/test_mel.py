@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torchaudio.transforms import MelSpectrogram
 
 from studio.errors import AudioError
-from studio.issuing.mel_file import read_mel
+from studio.issuing.mel_file import MelFile
 from studio.vocoders.mel import Mel
 from studio.vocoders.table import VOCODERS
 
@@ -54,7 +54,7 @@ def test_front_ends_are_the_makers(name, turn, wave):
 def test_a_makers_mel_file_reaches_the_network_unchanged(name, wave, tmp_path):
     form, theirs = VOCODERS[name].mel, THEIRS[name](wave)
     np.save(tmp_path / "mel.npy", theirs.numpy())
-    mel = torch.from_numpy(read_mel(tmp_path / "mel.npy", form))
+    mel = torch.from_numpy(next(MelFile(tmp_path / "mel.npy", form).blocks()).T)
     torch.testing.assert_close(Mel(form).scaled(mel), theirs[0].T, atol=1e-5, rtol=0)
 
 
@@ -64,4 +64,4 @@ def test_a_makers_mel_file_reaches_the_network_unchanged(name, wave, tmp_path):
 def test_a_mel_on_another_scale_is_refused(made_for, given_to, advice, wave, tmp_path):
     np.save(tmp_path / "mel.npy", THEIRS[made_for](wave).numpy())
     with pytest.raises(AudioError, match=advice):
-        read_mel(tmp_path / "mel.npy", VOCODERS[given_to].mel)
+        MelFile(tmp_path / "mel.npy", VOCODERS[given_to].mel)

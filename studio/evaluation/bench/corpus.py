@@ -11,7 +11,7 @@ from studio.audio.read import find_audio, to_mono
 from studio.audio.samples import sample_clips
 from studio.audio.sound import Audio
 from studio.errors import AudioError, UsageError
-from studio.issuing.render import load_audio
+from studio.issuing.source import load_audio
 
 SHORTEST_S = 2
 _MOST_GROUPS = 12

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from studio.attacks.chain import Step, apply_chain, parse_step
 from studio.attacks.presets import PRESETS
+from studio.audio.resample import resample
 from studio.audio.sound import Audio, Samples
 from studio.audio.write import quantize
 from studio.errors import AudioError, IssueError
@@ -21,7 +22,7 @@ from studio.evaluation.bench.results import Request
 from studio.evaluation.metrics import measure
 from studio.issuing.clip import Clip
 from studio.issuing.issue import Issuer
-from studio.issuing.render import load_speech, vocode
+from studio.issuing.render import plain_speech
 from studio.models.model import Model
 from studio.models.shelf import Shelf
 from studio.progress import Progress
@@ -63,7 +64,7 @@ class Trial:
         return Marked(quantize(self.model.embed(self.natural, bits, key, seed=self.seed)), bits, key)
 
     def plain(self) -> Audio:
-        return vocode(self.model, load_speech(self.natural, self.model.card.mel), None, self.seed, self.check)
+        return plain_speech(self.model, self.natural, self.seed, self.check).load()
 
     def quality(self, reference: Audio, degraded: Audio, *names: str) -> dict[str, float | None]:
         return measure(reference, degraded, names, self.check)
@@ -126,7 +127,7 @@ class Registry:
     def forge(self, clip: Clip) -> Iterator[Forgery]:
         """The mark goes onto the unmarked source of another clip of the same user: the hardest case to tell."""
         trial, model = self._trial, self._trial.model
-        target = other_speech(load_speech(trial.natural, model.card.mel).values)
+        target = other_speech(resample(trial.natural.samples[0], trial.natural.rate, model.rate))
         issuer = Issuer(self._workspace, self._shelf, None, clip.record.user, clip.record.bps, None)
         with suppress(IssueError):
             issuer.synthesize(Audio(target, model.rate), trial.seed, trial.check)
