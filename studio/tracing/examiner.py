@@ -1,7 +1,10 @@
 """From stretches of sound to findings: whose mark lies where, and on what."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain, product
 from typing import Protocol
 
 import numpy as np
@@ -9,18 +12,22 @@ import numpy as np
 from studio.audio.sound import Samples
 from studio.models.model import Model
 from studio.schemes.interface import Candidate
-from studio.schemes.keyed.carriers import NO_BITS
+from studio.schemes.keyed.carriers import NO_BITS, PERIOD
 from studio.tracing.content import match_content
 from studio.tracing.matching import Budget, log_p, scores
+from studio.tracing.merging import merged
 from studio.tracing.payload import Payloads, tag_length
-from studio.tracing.result import Reading
+from studio.tracing.result import Reading, Verdict
 from studio.tracing.settling import Finding, Mark, settle_file, settle_stretch
-from studio.tracing.spans import find_support
+from studio.tracing.views import Heard, Key, View
+from studio.tracing.wider import STAGES, untraced
 from studio.workspace.ledger import Format
 from studio.workspace.workspace import Workspace
 
 _LEGIBLE_LOG_P = -22.0
 """A clip's carriers are as strong as the pilots, and pilots this clear leave them no room to hide."""
+_STEERING_MARGIN = math.log(1e4)
+"""Only a tag that is proven by this margin may cut the search short, so that no innocent tag steers it."""
 
 
 class IssuedClips(Protocol):
@@ -35,14 +42,24 @@ class Examiner:
     """Examines one file, stretch by stretch, and counts every comparison that it makes."""
 
     def __init__(
-        self, workspace: Workspace, clips: IssuedClips, model_of: Callable[[str], Model], limit: float
+        self,
+        workspace: Workspace,
+        clips: IssuedClips,
+        model_of: Callable[[str], Model],
+        limit: float,
+        wide: bool = False,
     ) -> None:
-        """`model_of` takes a model's ID."""
-        self._workspace, self._clips = workspace, clips
+        """`model_of` takes a model's ID. With `wide`, what the quick search leaves untraced gets the wider one."""
+        self._workspace, self._clips, self._stages = workspace, clips, STAGES if wide else ()
         self._formats: dict[str, dict[int, list[Format]]] = defaultdict(lambda: defaultdict(list))
         for form in clips.formats():
             self._formats[form.model_id][form.key_version].append(form)
         self._models = {model_id: model_of(model_id) for model_id in self._formats}
+        self._payloads = {
+            (model_id, version): Payloads(workspace, model_id, version)
+            for model_id, versions in self._formats.items()
+            for version in versions
+        }
         self.tags, self.pilots = Budget(limit), Budget(limit)
         self.length = self._first_channel = 0
         self._findings: list[Finding] = []
@@ -54,16 +71,7 @@ class Examiner:
     def examine(self, stretch: Samples) -> None:
         """The next (channels, samples) of the file."""
         for channel, wave in enumerate(stretch, self._first_channel):
-            marks: list[Mark] = []
-            for model_id, versions in self._formats.items():
-                evidence = self._models[model_id].evidence(wave[None])[0]
-                for version, formats in versions.items():
-                    payloads = Payloads(self._workspace, model_id, version)
-                    search = self._models[model_id].search(wave, evidence, payloads.carriers)
-                    self.pilots.comparisons += search.lags_tried
-                    for candidate in search.candidates([form.bps for form in formats]):
-                        marks += self._read(wave, evidence, candidate, payloads, formats)
-            self._findings += settle_stretch(marks, channel, self.length, self.length + len(wave))
+            self._findings += self._examine_channel(wave, channel)
         self.length += stretch.shape[1]
 
     def budget(self, finding: Finding) -> Budget:
@@ -73,27 +81,76 @@ class Examiner:
         """Those that stand against the whole search."""
         return settle_file([finding for finding in self._findings if self.budget(finding).proves(finding.log_p)])
 
-    def _read(
-        self, wave: Samples, evidence: Samples, candidate: Candidate, payloads: Payloads, formats: Sequence[Format]
-    ) -> list[Mark]:
-        marks = []
-        for user, (score, form, soft) in self._proven_tags(candidate, payloads, formats).items():
-            sent = payloads.tag(user, form.bps, form.has_note)
-            support = find_support(evidence, candidate.template(sent, form.bps), candidate.start, candidate.stop)
-            clip_ids = self._clips.clip_ids(user, form.model_id, form.key_version, form.bps)
-            content = match_content(wave, candidate, support, clip_ids, self._clips.fingerprint)
-            note = payloads.note(soft, content.clip_id) if content and form.has_note else None
-            if content and note is not None:
-                sent = payloads.bits(user, form.bps, content.clip_id, note)
-            legible = candidate.pilot_log_p < _LEGIBLE_LOG_P or candidate.code() is None
-            marks.append(
-                Mark(log_p(score), form, support, user, Reading(soft[: len(sent)], sent), note, content, legible)
-            )
-        if not marks and self.pilots.proves(candidate.pilot_log_p):
-            template = candidate.template(NO_BITS, formats[0].bps)
-            support = find_support(evidence, template, candidate.start, candidate.stop)
-            marks.append(Mark(candidate.pilot_log_p, formats[0], support))
+    def _examine_channel(self, wave: Samples, channel: int) -> list[Finding]:
+        heard = {
+            model_id: Heard(wave, model.evidence(wave[None])[0], self._keys(model_id))
+            for model_id, model in self._models.items()
+        }
+        marks: list[Mark] = []
+        lags: dict[str, int] = {}
+        for model_id, sound in heard.items():
+            for key in sound.keys:
+                search = self._models[model_id].search(wave, sound.evidence, key.carriers)
+                lags[model_id] = search.lags_tried
+                self.pilots.comparisons += search.lags_tried
+                view = View(key, wave, sound.evidence, search.candidates(key.rates), search.lags_tried)
+                marks += self._read(view, model_id, search.lags_tried)
+        attempts = [settle_stretch(marks, channel, self.length, self.length + len(wave))]
+
+        for stage, (model_id, sound) in product(self._stages, heard.items()):
+            if stage.scheme != self._models[model_id].card.scheme:
+                continue
+            if (evidence := untraced(sound.evidence, self._settled(attempts, len(wave)))) is None:
+                continue
+            # The stage's share of the pilots' budget is the quick search's, whether or not it finds anything to test.
+            self.pilots.comparisons += lags[model_id] * len(sound.keys)
+            for view in stage.views(replace(sound, evidence=evidence)):
+                found = settle_stretch(self._read(view, model_id, lags[model_id]), channel, 0, len(view.wave))
+                attempts.append([view.in_file(finding, stage.name, self.length) for finding in found])
+                if untraced(sound.evidence, self._settled(attempts, len(wave))) is None:
+                    break
+        return merged(attempts)
+
+    def _keys(self, model_id: str) -> list[Key]:
+        return [
+            Key(version, self._payloads[model_id, version].carriers, sorted({form.bps for form in formats}))
+            for version, formats in self._formats[model_id].items()
+        ]
+
+    def _settled(self, attempts: list[list[Finding]], length: int) -> list[slice]:
+        """The parts of the stretch that need no further search. A tempo change leaves only scraps that trace."""
+        return [
+            slice(finding.start - self.length, finding.stop - self.length)
+            for finding in chain(*attempts)
+            if finding.verdict is Verdict.TRACED
+            and finding.stop - finding.start >= min(PERIOD, length / 2)
+            and self.tags.proves(finding.log_p + _STEERING_MARGIN)
+        ]
+
+    def _read(self, view: View, model_id: str, counted: int) -> list[Mark]:
+        """`counted` tests of the pilots are in the budget for this view. If it stands for more, each proves less."""
+        payloads, formats = self._payloads[model_id, view.key.version], self._formats[model_id][view.key.version]
+        handicap = math.log(view.pilot_tests / counted) if view.pilot_tests > counted else 0
+        marks: list[Mark] = []
+        for candidate in view.candidates:
+            proven = self._proven_tags(candidate, payloads, formats)
+            marks += [self._mark(view, candidate, payloads, user, *proof) for user, proof in proven.items()]
+            if not proven and self.pilots.proves(pilot_log_p := candidate.pilot_log_p + handicap):
+                marks.append(Mark(pilot_log_p, formats[0], view.support(candidate, NO_BITS, formats[0].bps)))
         return marks
+
+    def _mark(
+        self, view: View, candidate: Candidate, payloads: Payloads, user: str, score: float, form: Format, soft: Samples
+    ) -> Mark:
+        sent = payloads.tag(user, form.bps, form.has_note)
+        support = view.support(candidate, sent, form.bps)
+        clip_ids = self._clips.clip_ids(user, form.model_id, form.key_version, form.bps)
+        content = match_content(view.wave, candidate, support, clip_ids, self._clips.fingerprint)
+        note = payloads.note(soft, content.clip_id) if content and form.has_note else None
+        if content and note is not None:
+            sent = payloads.bits(user, form.bps, content.clip_id, note)
+        legible = candidate.pilot_log_p < _LEGIBLE_LOG_P or candidate.code() is None
+        return Mark(log_p(score), form, support, user, Reading(soft[: len(sent)], sent), note, content, legible)
 
     def _proven_tags(
         self, candidate: Candidate, payloads: Payloads, formats: Sequence[Format]

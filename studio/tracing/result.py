@@ -37,6 +37,15 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Route:
+    """How a span was found: the stage of the search, and the factors by which it plays faster and higher."""
+
+    stage: str = "quick"
+    speed: float = 1.0
+    pitch: float = 1.0
+
+
+@dataclass(frozen=True)
 class Segment:
     """A span that holds a mark, in one channel of one sound track. Both are counted from 0.
 
@@ -54,6 +63,12 @@ class Segment:
     """Where in the issued clip this span begins."""
     note: str | None = None
     track: int = 0
+    found_by: str = Route.stage
+    """The stage of the search that found the span: `quick`, or a name in `tracing.wider.STAGES`."""
+    speed: float = 1.0
+    """Seconds of the issued clip in each second of the span."""
+    pitch_semitones: float = 0.0
+    """How much higher than the issued clip the span sounds."""
 
 
 @dataclass(frozen=True)

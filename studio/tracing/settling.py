@@ -4,12 +4,12 @@ Echoes, cuts and loose edges make one mark show several times, and some of what 
 anything that is traced, a span counts as a mismatch only if it truly contradicts the ledger.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from studio.tracing.content import ContentMatch
-from studio.tracing.result import Reading, Verdict
+from studio.tracing.result import Reading, Route, Verdict
 from studio.tracing.spans import CELL, TELLING_WEIGHT, Cells, Support, runs
 from studio.workspace.ledger import Format
 
@@ -51,6 +51,7 @@ class Finding:
     note: str | None = None
     slight: bool = False
     """Not traced, but with too little in it to say that it should not be."""
+    route: Route = field(default_factory=Route)
 
 
 def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> list[Finding]:

@@ -1,6 +1,7 @@
 """From a file to its verdict."""
 
 import hashlib
+import math
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from studio.errors import UsageError
 from studio.models.shelf import Shelf
 from studio.progress import Progress
 from studio.tracing.examiner import Examiner
+from studio.tracing.merging import joined
 from studio.tracing.result import Segment, SoundTrack, Verdict, Verification
 from studio.tracing.settling import Finding
 from studio.tracing.tracks import examine_tracks, locate, summary
@@ -17,18 +19,18 @@ from studio.vocoders.table import MelFormat
 from studio.workspace.workspace import Workspace
 
 RATE = MelFormat.sample_rate
-_SAME_SPAN_GAP = RATE // 10
-_SAME_SHIFT = RATE // 200
 _MOST_OF_A_FILE = 0.85
 
 
 def verify(
-    workspace: Workspace, shelf: Shelf, source: str | Path | Audio, limit: float, progress: Progress
+    workspace: Workspace, shelf: Shelf, source: str | Path | Audio, limit: float, progress: Progress, wide: bool = True
 ) -> Verification:
     if not 0 < limit < 1:
         raise UsageError(f"The false-match limit is a chance between 0 and 1, not {limit}.")
     ledger_date = workspace.ledger_date
-    examiner = Examiner(workspace, workspace.ledger, lambda id_: shelf.archived(workspace.model_folder(id_)), limit)
+    examiner = Examiner(
+        workspace, workspace.ledger, lambda id_: shelf.archived(workspace.model_folder(id_)), limit, wide
+    )
     file, sha256 = (None, None) if isinstance(source, Audio) else (str(source), _sha256(Path(source)))
     result = Verification(file, sha256, Verdict.UNUSABLE, "", limit=limit, ledger_date=ledger_date)
     tracks, failure = examine_tracks(source, examiner, RATE, progress)
@@ -77,30 +79,9 @@ def _conclude(result: Verification, findings: list[Finding], examiner: Examiner,
         note=next((one.note for one in traced if one.clip_id == lead.clip_id and one.note is not None), None),
         log10_p=round(examiner.budget(lead).log10_p(lead.log_p), 2),
         hypotheses=examiner.budget(lead).comparisons,
-        segments=tuple(_segment(finding, examiner, result.tracks) for finding in _joined(findings)),
+        segments=tuple(_segment(finding, examiner, result.tracks) for finding in joined(findings)),
         reading=lead.reading,
     )
-
-
-def _joined(findings: list[Finding]) -> list[Finding]:
-    """In order of time, with the spans that the edges of stretches split made whole again."""
-    joined: list[Finding] = []
-    latest: dict[tuple[object, ...], int] = {}
-    for finding in sorted(findings, key=lambda finding: (finding.start, finding.channel)):
-        kind = (finding.channel, finding.verdict, finding.user, finding.clip_id)
-        last = joined[latest[kind]] if kind in latest else None
-        if (
-            last
-            and finding.start - last.stop <= _SAME_SPAN_GAP
-            and (not finding.clip_id or abs(finding.shift - last.shift) <= _SAME_SHIFT)
-        ):
-            joined[latest[kind]] = replace(
-                last, stop=max(last.stop, finding.stop), log_p=min(last.log_p, finding.log_p)
-            )
-        else:
-            latest[kind] = len(joined)
-            joined.append(finding)
-    return joined
 
 
 def _segment(finding: Finding, examiner: Examiner, tracks: tuple[SoundTrack, ...]) -> Segment:
@@ -116,6 +97,9 @@ def _segment(finding: Finding, examiner: Examiner, tracks: tuple[SoundTrack, ...
         clip_id=finding.clip_id,
         clip_start_s=_seconds(max(0, finding.start + finding.shift)) if finding.clip_id else None,
         note=finding.note,
+        found_by=finding.route.stage,
+        speed=round(finding.route.speed, 4),
+        pitch_semitones=round(12 * math.log2(finding.route.pitch), 2),
     )
 
 

@@ -1,0 +1,34 @@
+"""The stages of the wider search, in the order in which they run. Each runs only on what is not traced yet."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from studio.audio.sound import Samples
+from studio.schemes.keyed.carriers import PERIOD
+from studio.tracing.views import Heard, View
+
+_FRINGE = PERIOD // 4
+"""Beside a traced span lie its own soft edges and echoes."""
+_WORTH_SEARCHING, _SHARE_WORTH_SEARCHING = PERIOD // 2, 0.1
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    """As in `Segment.found_by`."""
+    scheme: str
+    views: Callable[[Heard], Iterator[View]]
+
+
+STAGES: tuple[Stage, ...] = ()
+
+
+def untraced(evidence: Samples, traced: Sequence[slice]) -> Samples | None:
+    """`evidence` muted where it is traced, or None if too little is left: under half a second, and a small part."""
+    if not traced:
+        return evidence
+    rest = evidence.copy()
+    for span in traced:
+        rest[max(0, span.start - _FRINGE) : span.stop + _FRINGE] = 0
+    share = float(rest @ rest) / float(evidence @ evidence)
+    return rest if share > min(_SHARE_WORTH_SEARCHING, _WORTH_SEARCHING / len(evidence)) else None
