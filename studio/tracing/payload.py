@@ -1,6 +1,7 @@
 """What one key version makes of one model: its carriers, and the payload of each clip."""
 
 import hashlib
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import Bits, Carriers
 from studio.tracing.note import TAG_BITS, open_note, seal_note
+from studio.workspace.ledger import Format
 from studio.workspace.workspace import Workspace
 
 _carriers = lru_cache(maxsize=32)(Carriers)
@@ -49,3 +51,11 @@ class Payloads:
     def _mask(self, bps: int) -> Bits:
         stream = hashlib.shake_256(self.derive("mask", str(bps))).digest(-(-bps // 8))
         return np.unpackbits(np.frombuffer(stream, np.uint8), count=bps).view(bool)
+
+
+def reading_contexts(form: Format, clip_ids: list[str]) -> Iterator[tuple[str, ...]]:
+    """Every key that reading these clips derives, users' tags apart. A verify-only export holds no other."""
+    yield "carriers", form.model_id
+    yield "mask", form.model_id, str(form.bps)
+    if form.has_note:
+        yield from (("note", form.model_id, clip_id) for clip_id in clip_ids)

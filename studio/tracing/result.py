@@ -111,6 +111,8 @@ class Verification:
     """Of the longest track."""
     damage: str | None = None
     """Set when only part of the file could be decoded."""
+    start_s: float = 0
+    """Where in the file the examined sound begins, if only a selection was examined."""
     tracks: tuple[SoundTrack, ...] = ()
     ledger_date: str | None = None
     """Nothing issued later can be traced: the date of a verify-only export, or else of the ledger's newest clip."""
