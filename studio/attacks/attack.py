@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Literal
 
 from studio.audio.sound import Samples
@@ -29,10 +30,12 @@ class Parameter:
     def check(self, value: float | str) -> float | str:
         """The value as the attack takes it. Numbers may be given as text."""
         if self.kind == "file":
+            if "\0" in str(value):
+                raise UsageError(f"{self.name} must be a file's path, which holds no null character.")
             return str(value)
         try:
             number = float(value)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise UsageError(f"{self.name} must be a number from {self.allowed}, not '{value}'.") from None
         if not self.low <= number <= self.high:
             raise UsageError(f"{self.name} must be from {self.allowed}, not {value}.")
@@ -41,14 +44,18 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Attack:
-    """`apply(audio, rng, **values)` gives the attacked (channels, length) samples, and leaves `audio` as it was."""
-
     name: str
     title: str
     description: str
     group: str
     parameters: tuple[Parameter, ...]
-    apply: Callable[..., Samples]
+    function: str
+    """`module.function` in this package."""
+
+    @property
+    def apply(self) -> Callable[..., Samples]:
+        """`apply(audio, rng, **values)` gives the attacked (channels, length) samples, and leaves `audio` as it was."""
+        return resolve_name(f"{__package__}.{self.function}")
 
     @property
     def defaults(self) -> dict[str, float | str]:

@@ -11,6 +11,7 @@ from click.core import ParameterSource
 from studio.cli.session import Session, pass_session
 from studio.cli.text import printable, say
 from studio.errors import TrainingStoppedError, UsageError
+from studio.schemes.table import SCHEMES
 
 
 class _Display(ExitStack):
@@ -47,7 +48,7 @@ class _Display(ExitStack):
 @click.argument("stage", type=click.Choice(["vocoder", "stage1", "stage2", "all"]))
 @click.option("--data", type=Path, help="A folder of speech, with a folder for each speaker.")
 @click.option("-o", "--out", type=Path, help="The run's folder, which names the model.  [default: runs/STAGE]")
-@click.option("--scheme", default="keyed", show_default=True, help="keyed, trinimark, groot, or plain (no mark).")
+@click.option("--scheme", default="keyed", show_default=True, help=f"One of: {', '.join(SCHEMES)}.")
 @click.option("--vocoder", default="framegrad", show_default=True)
 @click.option("--bps", type=int, multiple=True, help="A rate to train on. Repeat it for the keyed scheme only.")
 @click.option("--preset", default="standard", show_default=True, help="standard, quick, tiny (a smoke test) or paper.")

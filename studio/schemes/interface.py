@@ -1,5 +1,5 @@
-"""What a scheme gives to models, training and tracing. A scheme is a line in `SCHEMES` and a package of that name,
-whose module `scheme` holds a `Generator` and a `Decoder`.
+"""What a scheme gives to models, training and tracing. A scheme is an entry in `SCHEMES`, and the module that it
+names, which holds a `Generator` and a `Decoder`.
 
 Every mark repeats each `PERIOD` samples. Waveforms are (batch, samples).
 """
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import Bits, Carriers
-from studio.schemes.table import Shape
+from studio.schemes.table import SCHEMES, Shape
 from studio.vocoders.vocoder import Vocoder
 
 
@@ -94,8 +94,8 @@ class Decoder(nn.Module, ABC):
 
 
 def build_generator(scheme: str, vocoder: str, shape: Shape | None) -> Generator:
-    return import_module(f"{__package__}.{scheme}.scheme").Generator(vocoder, shape)
+    return import_module(f"{__package__}.{SCHEMES[scheme].module}").Generator(vocoder, shape)
 
 
 def build_decoder(scheme: str, shape: Shape | None) -> Decoder:
-    return import_module(f"{__package__}.{scheme}.scheme").Decoder(shape)
+    return import_module(f"{__package__}.{SCHEMES[scheme].module}").Decoder(shape)

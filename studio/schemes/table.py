@@ -7,12 +7,16 @@ from studio.vocoders.table import VOCODERS, MelFormat
 
 @dataclass(frozen=True)
 class Scheme:
+    module: str
+    """In this package. It holds the scheme's `Generator` and `Decoder`."""
+    phases: str
+    """`module.Class` in `studio.training`, which gives the losses of Stages I and II. Empty without those stages."""
     description: str
     bps: tuple[int, ...]
-    vocoders: tuple[str, ...]
-    stages: tuple[str, ...]
-    can_mark: bool
-    from_paper: bool
+    vocoders: tuple[str, ...] = ("framegrad",)
+    stages: tuple[str, ...] = ("vocoder", "stage1", "stage2")
+    can_mark: bool = True
+    from_paper: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,22 +46,22 @@ _TRACEABLE = tuple(name for name, entry in VOCODERS.items() if entry.mel.sample_
 
 SCHEMES = {
     "keyed": Scheme(
+        module="keyed.scheme",
+        phases="keyed_phases.KeyedPhases",
         description="Keyed noise carriers choose the phase of the speech. One model serves every rate.",
         bps=(100, 200, 300, 400, 500, 1000, 2000),
-        vocoders=("framegrad",),
-        stages=("vocoder", "stage1", "stage2"),
-        can_mark=True,
-        from_paper=False,
     ),
     "trinimark": Scheme(
+        module="trinimark.scheme",
+        phases="paper_phases.TriniMarkPhases",
         description="TriniMark as published: a learned encoder and decoder, and a vocoder tuned to carry their mark.",
         bps=(100, 200, 300, 400, 500),
         vocoders=_TRACEABLE,
-        stages=("vocoder", "stage1", "stage2"),
-        can_mark=True,
         from_paper=True,
     ),
     "groot": Scheme(
+        module="groot",
+        phases="paper_phases.GrootPhases",
         description="GROOT as published: a learned encoder makes the starting latent of a frozen vocoder.",
         bps=(100, 200, 300, 400, 500, 1000, 2000),
         vocoders=_TRACEABLE,
@@ -66,11 +70,12 @@ SCHEMES = {
         from_paper=True,
     ),
     "plain": Scheme(
+        module="plain",
+        phases="",
         description="A bare vocoder with no mark, for a scheme to start from.",
         bps=(),
         vocoders=tuple(VOCODERS),
         stages=("vocoder",),
         can_mark=False,
-        from_paper=False,
     ),
 }

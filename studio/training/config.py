@@ -21,7 +21,7 @@ from studio.errors import UsageError
 from studio.schemes.table import SCHEMES, Shape
 
 TRAINING_BPS = (100, 200, 500)
-_LARGEST_SETTING = 2**32
+_LARGEST_COUNT = 2**32
 
 
 class Settings(BaseModel):
@@ -48,8 +48,8 @@ class Settings(BaseModel):
     @field_validator("*")
     @classmethod
     def _within_reach(cls, value: object) -> object:
-        if isinstance(value, int | float) and value > _LARGEST_SETTING:
-            raise ValueError(f"it must be at most {_LARGEST_SETTING:,}")
+        if isinstance(value, int) and value > _LARGEST_COUNT:
+            raise ValueError(f"it must be at most {_LARGEST_COUNT:,}")
         return value
 
 

@@ -8,9 +8,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from studio.schemes import groot
 from studio.schemes.gated.layers import loudness
 from studio.schemes.gated.scheme import Decoder, PaperGenerator
-from studio.schemes.groot import scheme as groot
 from studio.schemes.keyed.carriers import PERIOD
 from studio.schemes.trinimark import scheme as trinimark
 from studio.training.config import PaperSettings, RunConfig

@@ -1,29 +1,22 @@
 """From a run's folder to a model's folder."""
 
-from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 
 import torch
 from torch import nn
 
 from studio.models.card import Card, write_card
 from studio.models.weights import DECODER_FILE, GENERATOR_FILE, save_weights
+from studio.schemes.table import SCHEMES
 from studio.training.config import RunConfig
 from studio.training.corpus import Corpus
-from studio.training.keyed_phases import KeyedPhases
 from studio.training.loop import run_phases
-from studio.training.paper_phases import GrootPhases, TriniMarkPhases
 from studio.training.probe import Probe
 from studio.training.run_folder import RunFolder
 from studio.training.start import start_networks
 from studio.training.vocoder_phases import vocoder_phases
 from studio.vocoders.table import VOCODERS
-
-_PHASES: dict[str, Callable[..., KeyedPhases | TriniMarkPhases | GrootPhases]] = {
-    "keyed": KeyedPhases,
-    "trinimark": TriniMarkPhases,
-    "groot": GrootPhases,
-}
 
 
 def train(run: RunFolder, config: RunConfig, device: torch.device) -> None:
@@ -35,7 +28,7 @@ def train(run: RunFolder, config: RunConfig, device: torch.device) -> None:
     networks = nn.ModuleDict({"generator": generator})
     plan = vocoder_phases(generator.get_vocoder(), corpus, config) if "vocoder" in config.stages else []
     if decoder:
-        phases = _PHASES[config.scheme](generator, decoder, corpus, config)
+        phases = resolve_name(f"{__package__}.{SCHEMES[config.scheme].phases}")(generator, decoder, corpus, config)
         networks.update({"decoder": decoder, "phases": phases.state})
         plan += [phase for stage in config.stages if stage != "vocoder" for phase in phases.of(stage)]
 

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,9 +7,12 @@ from hypothesis import strategies as st
 
 from studio.attacks.catalogue import ATTACKS
 from studio.attacks.chain import Step, apply_chain, parse_step
+from studio.attacks.presets import PRESETS
 from studio.audio.sound import Audio
 from studio.errors import AudioError, UsageError
+from tests.fuzzing import quick, with_bytes_changed
 
+PRESET_STEPS = [str(step).encode() for preset in PRESETS.values() for step in preset.steps]
 TONE = Audio(np.sin(np.arange(8000) / 5), 8000)
 
 
@@ -62,6 +67,20 @@ def test_any_text_gives_a_step_or_a_usage_error(text):
         assert parse_step(text).name in ATTACKS
     except UsageError as error:
         assert str(error).endswith((".", "?"))
+
+
+@pytest.mark.parametrize("values", [{"snr_db": 10**400}, {"snr_db": None}, {"file": "a\0"}])
+def test_values_that_only_python_can_give_are_refused(values):
+    with pytest.raises(UsageError, match="must be"):
+        Step("music", values)
+
+
+@quick
+@given(st.sampled_from(PRESET_STEPS).flatmap(with_bytes_changed))
+def test_a_mistyped_step_of_a_preset_is_refused_or_survives_being_written_down(typed):
+    with suppress(UsageError):
+        step = parse_step(typed.decode("utf-8", "surrogateescape"))
+        assert parse_step(str(step)) == step
 
 
 def test_a_slider_or_another_step_leaves_the_noise_in_place():

@@ -1,4 +1,4 @@
-"""GROOT behind the common interface."""
+"""GROOT behind the common interface: the message becomes the starting latent of a frozen vocoder."""
 
 from torch import Tensor
 

@@ -1,1 +1,0 @@
-"""GROOT: the message becomes the starting latent of a frozen vocoder."""
