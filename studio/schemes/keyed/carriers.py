@@ -56,7 +56,11 @@ class Role:
         """The first `bits` of a message of `length`. The parts that belong to the rest stay empty."""
         signs = np.zeros(length, np.float32)
         signs[: len(bits)] = np.where(bits, 1, -1)
-        return signs[self.owners(length)].view(np.complex64) * self.phase
+        return self.spread(signs)
+
+    def spread(self, values: NDArray[np.float32]) -> Spectrum:
+        """A whole message, with each bit from -1 to 1."""
+        return values[self.owners(len(values))].view(np.complex64) * self.phase
 
     def read(self, spectrum: Spectrum, length: int) -> NDArray[np.float32]:
         """Soft bits from one aligned period, with unit variance where there is no mark."""
@@ -67,6 +71,7 @@ class Role:
 
 class Carriers:
     def __init__(self, key: bytes) -> None:
+        self.key = key
         rank = _shuffles(key, "roles", (COEFFICIENTS - 1) // _GROUP, _GROUP)
         self.pilots = Role(key, "pilots", np.flatnonzero(rank < _PILOTS))
         self.code = Role(key, "code", np.flatnonzero((rank >= _PILOTS) & (rank < _PILOTS + _CODE)))
