@@ -7,18 +7,17 @@ from dataclasses import replace
 from itertools import chain, product
 from typing import Protocol
 
-import numpy as np
-
 from studio.audio.sound import Samples
 from studio.models.model import Model
 from studio.schemes.interface import Candidate
 from studio.schemes.keyed.carriers import NO_BITS, PERIOD
 from studio.tracing.content import match_content
-from studio.tracing.matching import Budget, log_p, scores
+from studio.tracing.matching import Budget, log_p
 from studio.tracing.merging import merged
 from studio.tracing.payload import Payloads, tag_length
 from studio.tracing.result import Reading, Verdict
 from studio.tracing.settling import Finding, Mark, settle_file, settle_stretch
+from studio.tracing.tag_search import scores_above
 from studio.tracing.views import Heard, Key, View
 from studio.tracing.wider import STAGES, untraced
 from studio.workspace.ledger import Format
@@ -160,10 +159,10 @@ class Examiner:
         for form in formats:
             soft = candidate.payload(form.bps)
             table = self._workspace.tags.table(form.key_version, tag_length(form.bps, form.has_note))
-            self.tags.comparisons += len(table.packed)
-            found = scores(table.packed, payloads.unmask(soft, form.has_note))
-            for row in np.flatnonzero(found > self.tags.least_score).tolist():
-                user, score = table.ids[row], float(found[row])
+            self.tags.comparisons += len(table.ids)
+            found = scores_above(table.words, payloads.unmask(soft, form.has_note), self.tags.least_score)
+            for row, score in found.items():
+                user = table.ids[row]
                 if user not in proven or score > proven[user][0]:
                     proven[user] = (score, form, soft)
         return proven

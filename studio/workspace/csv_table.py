@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Generic, TextIO, TypeVar
@@ -10,6 +11,7 @@ from typing import Generic, TextIO, TypeVar
 from studio.errors import StudioError
 
 _HEADER_WITHIN_ROWS = 30
+_MAX_LINE_CHARACTERS = 1_000_000
 _DELIMITERS = ",;\t|"
 
 Row = TypeVar("Row")
@@ -44,6 +46,7 @@ class Table(Generic[Row]):
             if path.stat().st_size > self.max_bytes:
                 raise self.error(f"{path} is larger than {self.max_bytes // 10**6} MB. Give it in parts.")
             with path.open(encoding="utf-8-sig", newline="") as file:
+                self._check_lines(file, path)
                 rows = list(islice(self._rows(file, self._find_header(file, path), path), self.max_rows + 1))
         except OSError as error:
             raise self.error(f"Cannot read {path}: {error.strerror or error}.") from error
@@ -56,6 +59,15 @@ class Table(Generic[Row]):
         if len(rows) > self.max_rows:
             raise self.error(f"{path} has more than {self.max_rows:,} {self.rows_are}. Give it in parts.")
         return rows
+
+    def _check_lines(self, file: TextIO, path: Path) -> None:
+        """Ten times as quick as parsing, which would also need gigabytes for one long line of commas."""
+        most_lines = self.max_rows + _HEADER_WITHIN_ROWS
+        for number, line in enumerate(iter(partial(file.readline, _MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(line) > _MAX_LINE_CHARACTERS:
+                raise self.error(f"{path}, line {number}: It is longer than {_MAX_LINE_CHARACTERS:,} characters.")
+            if number > most_lines:
+                raise self.error(f"{path} has more than {self.max_rows:,} lines. Give it in parts.")
 
     def _find_header(self, file: TextIO, path: Path) -> _Header:
         required, candidates = next(iter(self.headings)), []
