@@ -15,6 +15,7 @@ from studio.paths import shipped, user_folder
 USER_MODELS = "my-models"
 _LONGEST_NAME = 60
 _STAGING = ".installing-"
+_WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|-*$)", re.IGNORECASE)
 
 
 def model_folders() -> dict[str, Path]:
@@ -57,7 +58,8 @@ def find_model(model: str | Path | None) -> Path:
 
 def tidy_name(text: str) -> str:
     """The nearest name that suits a folder on any system, and a command line."""
-    return re.sub(r"[^\w.+-]+", "-", text)[:_LONGEST_NAME].strip(".-") or "model"
+    name = re.sub(r"[^\w.+-]+", "-", text).lstrip(".-")
+    return _WINDOWS_DEVICE.sub(r"\1-model", name)[:_LONGEST_NAME].rstrip(".-") or "model"
 
 
 def check_name(name: str) -> None:

@@ -12,7 +12,7 @@ from studio.audio.read import read_audio
 from studio.audio.samples import sample_clips
 from studio.audio.sound import Audio
 from studio.audio.write import write_audio
-from studio.errors import AudioError, ModelError
+from studio.errors import StudioError
 from studio.evaluation.metrics import measure
 from studio.issuing.render import plain_speech
 from studio.models.model import Model
@@ -44,8 +44,8 @@ class Probe:
             figures |= measure(self._natural, sound, ["pesq"])
             write_audio(self._natural, self._run.natural, overwrite=True)
             write_audio(sound, self._run.sample, overwrite=True)
-        except (AudioError, ModelError) as error:
-            # A half-trained model may make unusable sound, and still recover.
+        except StudioError as error:
+            # A half-trained model may make unusable sound and still recover, and Windows replaces no file being played.
             self._run.log("warning", message=f"No sample at step {step:,} of {phase}: {error}")
         else:
             rounded = {name: round(value, 4) for name, value in figures.items() if value is not None}

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from studio.errors import TrainingError
-from studio.models.device import choose_device
+from studio.models.device import choose_device, wanted_device
 
 
 @contextmanager
@@ -19,6 +19,7 @@ def joined(device_name: str | None, in_team: bool) -> Iterator[torch.device]:
     if not in_team:
         yield choose_device(device_name)
         return
+    device_name = wanted_device(device_name)
     on_gpus = device_name in (None, "cuda") and torch.cuda.is_available()
     device = choose_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if on_gpus else device_name or "cpu")
     if device.type == "cuda":

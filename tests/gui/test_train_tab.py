@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -58,7 +59,8 @@ def test_a_run_outlives_the_window_is_killed_stopped_and_resumed_and_its_model_u
     tab, run = train_tab(window), RunFolder(user_folder("runs") / "mine")
     wait_until(lambda: run.events.exists() and '"stage1", "step": 3' in run.events.read_text(), 300)
     processes[0].kill()
-    reach(tab, Status.INTERRUPTED)
+    # On Windows a kill gives the exit status of a failure.
+    reach(tab, Status.FAILED if os.name == "nt" else Status.INTERRUPTED)
     assert not tab.detail.use_button.isEnabled()
     wait_until(lambda: len(tab.deck.lanes) == 2)
 
@@ -96,7 +98,7 @@ def test_a_run_that_cannot_start_says_why_and_leaves_nothing(window, processes, 
     tab.form.name.setText("keyed-framegrad")
     assert "already a run or a model" in refusal()
     tab.form.name.clear()
-    assert refusal().startswith(f"There is no folder {tmp_path}/<b>absent.")
+    assert refusal().startswith(f"There is no folder {tmp_path / '<b>absent'}.")
     wait_until(lambda: not tab.filled)
     assert list(user_folder("runs").iterdir()) == []
     tab.form.stage.setCurrentText("Stage II")

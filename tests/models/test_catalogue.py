@@ -38,7 +38,7 @@ def test_no_model_takes_the_name_of_another(make, name):
     assert [card for card in list_cards(pytest.fail) if card.name != f"{name}-2"] == before
 
 
-@pytest.mark.parametrize("name", ["", "..", "../up", ".hidden", "two words", "x" * 61])
+@pytest.mark.parametrize("name", ["", "..", "../up", ".hidden", "two words", "NUL", "aux.2", "x" * 61])
 def test_a_name_that_suits_no_folder_is_refused(make, name):
     with pytest.raises(UsageError, match="cannot name a model"):
         install_model(make("a"), name)

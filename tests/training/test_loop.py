@@ -1,9 +1,12 @@
+import errno
+from pathlib import Path
+
 import pytest
 import safetensors.torch
 import torch
 from torch import nn
 
-from studio.errors import TrainingError, TrainingStoppedError
+from studio.errors import StudioError, TrainingError, TrainingStoppedError
 from studio.training import loop
 from studio.training.loop import Phase, run_phases
 from studio.training.run_folder import RunFolder
@@ -57,6 +60,17 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, monkey
         train(tmp_path / "killed", at(*place, kill))
     monkeypatch.undo()
     assert same(train(tmp_path / "killed"), unbroken)
+
+
+def test_a_disk_that_fills_in_mid_write_leaves_the_last_checkpoint(tmp_path, monkeypatch):
+    def write_half(path, data, write=Path.write_bytes):
+        write(path, data[: len(data) // 2])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(StudioError, match="No space"):
+        train(tmp_path / "run", at("last", 5, lambda: patch.setattr(Path, "write_bytes", write_half)))
+    assert sorted(file.name for file in (tmp_path / "run").iterdir()) == ["checkpoint.safetensors", "events.jsonl"]
+    assert same(train(tmp_path / "run"), train(tmp_path / "unbroken"))
 
 
 def test_a_stop_saves_the_very_step_that_it_finishes(tmp_path, events_of):
