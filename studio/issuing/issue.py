@@ -11,6 +11,7 @@ from studio.issuing.source import Recording, Source, Speech, open_speech
 from studio.issuing.spool import Spool
 from studio.models.shelf import Shelf, archive
 from studio.progress import Progress, part
+from studio.schemes.keyed.shading import Shading
 from studio.tracing.note import note_bytes, note_capacity_bytes
 from studio.tracing.payload import Payloads, code_bits
 from studio.workspace.database import now
@@ -44,7 +45,9 @@ class Issuer:
         return self._issue(
             "synthesized",
             self._clip_id(self._payloads, speech, seed),
-            lambda period: vocode(self._model, speech, period, self._seed(seed), part(progress, 0.02, 0.8)),
+            lambda period, shading: vocode(
+                self._model, speech, period, self._seed(seed), part(progress, 0.02, 0.8), shading
+            ),
             progress,
         )
 
@@ -55,7 +58,7 @@ class Issuer:
         return self._issue(
             "marked",
             self._clip_id(self._payloads, recording, None),
-            lambda period: mark_recording(self._model, recording, period, part(progress, 0.2, 0.8)),
+            lambda period, shading: mark_recording(self._model, recording, period, part(progress, 0.2, 0.8), shading),
             progress,
         )
 
@@ -83,10 +86,13 @@ class Issuer:
         note = "none" if self._note is None else f"note/{self._note}"
         return payloads.derive("clip", self._user, str(self._format.bps), note, how, source.digest)[:16].hex()
 
-    def _issue(self, origin: str, clip_id: str, render: Callable[[Samples], Spool], progress: Progress) -> Clip:
+    def _issue(
+        self, origin: str, clip_id: str, render: Callable[[Samples, Shading | None], Spool], progress: Progress
+    ) -> Clip:
         form, ledger = self._format, self._workspace.ledger
         bits = self._payloads.bits(self._user, form.bps, clip_id, self._note)
-        spool = render(self._model.generator.period(bits, code_bits([clip_id])[0], self._payloads.carriers))
+        generator, message = self._model.generator, (bits, code_bits([clip_id])[0], self._payloads.carriers)
+        spool = render(generator.period(*message), generator.shading(*message))
         with spool.discarded_on_error():
             sent = Sent(form, clip_id, self._user, self._note)
             fingerprint = read_back(self._workspace, self._model, spool, sent, part(progress, 0.8, 1))

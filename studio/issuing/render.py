@@ -15,6 +15,7 @@ from studio.issuing.source import Recording, Source, Speech, open_speech
 from studio.issuing.spool import Spool
 from studio.models.model import Model
 from studio.progress import Progress, part
+from studio.schemes.keyed.shading import Shading
 
 _CEILING = 0.999
 _LIMITER_S = 0.01
@@ -23,13 +24,15 @@ _SILENCE_S = 0.01
 Blocks = Iterator[Samples]
 
 
-def vocode(model: Model, speech: Speech, period: Samples | None, seed: int, progress: Progress) -> Spool:
+def vocode(
+    model: Model, speech: Speech, period: Samples | None, seed: int, progress: Progress, shading: Shading | None = None
+) -> Spool:
     """Mono at the model's rate. Unmarked if the carrier `period` is None."""
     if seed < 0:
         raise UsageError(f"The seed must be 0 or more, not {seed}.")
 
     def synthesize(mel: Blocks) -> Blocks:
-        return watched(model.synthesize_blocks(mel, period, seed), speech.duration_s * model.rate, progress)
+        return watched(model.synthesize_blocks(mel, period, seed, shading), speech.duration_s * model.rate, progress)
 
     if isinstance(speech, MelFile):
         return _finish(synthesize(speech.blocks()), model.rate, 1)
@@ -43,9 +46,11 @@ def plain_speech(model: Model, source: Source, seed: int, progress: Progress) ->
     return vocode(model, speech, None, seed, part(progress, 0.02, 1))
 
 
-def mark_recording(model: Model, recording: Recording, period: Samples, progress: Progress) -> Spool:
+def mark_recording(
+    model: Model, recording: Recording, period: Samples, progress: Progress, shading: Shading | None = None
+) -> Spool:
     def mark(voice: Blocks) -> Blocks:
-        return watched(model.mark_blocks(voice, period), recording.duration_s * model.rate, progress)
+        return watched(model.mark_blocks(voice, period, shading), recording.duration_s * model.rate, progress)
 
     rate, channels = recording.rate, recording.channels
     return _finish(_remade(recording.blocks(), rate, channels, mark, model.rate), rate, channels)

@@ -18,6 +18,7 @@ from studio.models.card import read_card
 from studio.models.weights import DECODER_FILE, GENERATOR_FILE, load_weights
 from studio.schemes.interface import Generator, Search, build_decoder, build_generator
 from studio.schemes.keyed.carriers import CODE_BITS, PERIOD, Bits, Carriers
+from studio.schemes.keyed.shading import Shading
 from studio.vocoders.spectra import HOP
 
 
@@ -66,9 +67,11 @@ class Model:
         """`bits` in every period of `audio`, through the vocoder or else the encoder. Mono, at the model's rate."""
         self.check_bps(len(bits))
         wave = resample(to_mono(audio), audio.rate, self.rate)
-        period = self.generator.period(np.asarray(bits) > 0, np.zeros(CODE_BITS, bool), Carriers(key))
-        marked = self.synthesize(self.mel(wave), period, seed)[: len(wave)] if vocode else self.mark(wave[None], period)
-        return Audio(marked, self.rate)
+        message = np.asarray(bits) > 0, np.zeros(CODE_BITS, bool), Carriers(key)
+        period, shading = self.generator.period(*message), self.generator.shading(*message)
+        if vocode:
+            return Audio(self.synthesize(self.mel(wave), period, seed, shading)[: len(wave)], self.rate)
+        return Audio(self.mark(wave[None], period, shading), self.rate)
 
     def read(self, audio: Audio, bps: int, key: bytes) -> Samples:
         """Soft bits, positive for 1, at the offset that fits best."""
@@ -93,11 +96,13 @@ class Model:
 
         return in_blocks(wave, run, self.device, hop, 1)
 
-    def synthesize(self, mel: Samples, period: Samples | None, seed: int) -> Samples:
-        """(frames, bands) to (frames * hop,), marked with the carrier `period` unless that is None."""
-        return join(self.synthesize_blocks([mel.T], period, seed))[0]
+    def synthesize(self, mel: Samples, period: Samples | None, seed: int, shading: Shading | None = None) -> Samples:
+        """(frames, bands) to (frames * hop,), marked with the carrier `period` and with `shading`, if given."""
+        return join(self.synthesize_blocks([mel.T], period, seed, shading))[0]
 
-    def synthesize_blocks(self, mel: Iterable[Samples], period: Samples | None, seed: int) -> Iterator[Samples]:
+    def synthesize_blocks(
+        self, mel: Iterable[Samples], period: Samples | None, seed: int, shading: Shading | None = None
+    ) -> Iterator[Samples]:
         """Blocks of (bands, frames) to blocks of (1, samples)."""
         generator, hop = self.generator, self.card.mel.hop
         draws = 1 + generator.get_vocoder().draws
@@ -108,8 +113,9 @@ class Model:
         def run(block: Samples, first: int) -> Tensor:
             start, stop = first * hop, (first + block.shape[1]) * hop
             noise = np.concatenate([_noise(seed, n, draws) for n in range(start // PERIOD, -(-stop // PERIOD))], 2)
+            frames = self._tensor(np.concatenate([block.T, block.T[-1:]])[None])
             return generator.synthesize(
-                self._tensor(np.concatenate([block.T, block.T[-1:]])[None]),
+                frames * shading.for_mel(frames) if shading else frames,
                 self._tensor(noise[..., start % PERIOD :][..., : stop - start]),
                 None if period is None else self._repeated(period, start, stop),
                 self.card.synth_strength,
@@ -117,16 +123,18 @@ class Model:
 
         return in_blocks(mel, run, self.device, 1, hop)
 
-    def mark(self, waves: Samples, period: Samples) -> Samples:
-        """(channels, samples), each marked with the carrier `period`."""
-        return join(self.mark_blocks([waves], period))
+    def mark(self, waves: Samples, period: Samples, shading: Shading | None = None) -> Samples:
+        """(channels, samples), each marked with the carrier `period`, and with `shading` if given."""
+        return join(self.mark_blocks([waves], period, shading))
 
-    def mark_blocks(self, waves: Iterable[Samples], period: Samples) -> Iterator[Samples]:
+    def mark_blocks(
+        self, waves: Iterable[Samples], period: Samples, shading: Shading | None = None
+    ) -> Iterator[Samples]:
         self.check_can_mark()
 
         def encode(wave: Tensor, first: int) -> Tensor:
             carrier = self._repeated(period, first, first + wave.shape[1])
-            return self.generator.encode(wave, carrier, self.card.mark_strength)
+            return self.generator.encode(wave, carrier, self.card.mark_strength, shading)
 
         return self._filter(encode, waves)
 

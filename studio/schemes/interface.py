@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import Bits, Carriers
+from studio.schemes.keyed.shading import Shading
 from studio.schemes.table import SCHEMES, Shape
 from studio.vocoders.vocoder import Vocoder
 
@@ -68,11 +69,15 @@ class Generator(nn.Module, ABC):
         """A message as one period of the carrier that `encode` takes. A scheme without a key reads only `bits`."""
         raise NotImplementedError
 
+    def shading(self, bits: Bits, code: Bits, carriers: Carriers) -> Shading | None:
+        """The same message as gains on the spectral envelope, in a scheme that has such a layer."""
+        return None
+
     def latent(self, period: Tensor) -> Tensor:
-        """From that period, (1, PERIOD), to the one that `synthesize` takes."""
+        """From a period, (1, PERIOD), to the one that `synthesize` takes."""
         return period
 
-    def encode(self, wave: Tensor, carrier: Tensor, strength: float) -> Tensor:
+    def encode(self, wave: Tensor, carrier: Tensor, strength: float, shading: Shading | None = None) -> Tensor:
         """A recording marked with `carrier`, which begins with a period. Only for a scheme that can mark."""
         raise NotImplementedError
 

@@ -1,5 +1,7 @@
 """The keyed scheme's networks. Waveforms, carriers and noise are all (batch, samples), a whole number of hops long."""
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -36,10 +38,15 @@ class Encoder(nn.Module):
         self.momentum = nn.Parameter(torch.full((self.PROJECTIONS,), 0.45))
         self.schedule = nn.Parameter(torch.ones(self.PROJECTIONS))
 
-    def forward(self, wave: Tensor, carrier: Tensor, strength: float = 1.0) -> Tensor:
+    def forward(
+        self, wave: Tensor, carrier: Tensor, strength: float = 1.0, shading: Callable[[Tensor], Tensor] | None = None
+    ) -> Tensor:
+        """`shading` gives a gain for the magnitudes, (batch, frames, bins)."""
         last = stft(wave)
         cells = power(last)
         levels, target = Levels.of(cells), cells.sqrt()
+        if shading:
+            target = target * shading(target)
         pull = white_stft(carrier) * (target * self.gain(levels) * (levels.speech_nearby() * (strength * _PULL)))
         estimate = torch.add(last, pull, alpha=2)
         for momentum, share in zip(self.momentum, self.schedule, strict=True):

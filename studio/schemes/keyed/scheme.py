@@ -1,12 +1,17 @@
 """The keyed scheme behind the common interface."""
 
+from functools import cached_property
+
 from torch import Tensor
 
 from studio.audio.sound import Samples
 from studio.schemes import interface
 from studio.schemes.keyed import networks
 from studio.schemes.keyed.carriers import Bits, Carriers
+from studio.schemes.keyed.envelope import BIN_HZ
+from studio.schemes.keyed.ripples import Positions, ripples_of
 from studio.schemes.keyed.search import Search
+from studio.schemes.keyed.shading import Shading
 from studio.vocoders.vocoder import Vocoder
 
 
@@ -20,8 +25,16 @@ class Generator(networks.Generator, interface.Generator):
     def period(self, bits: Bits, code: Bits, carriers: Carriers) -> Samples:
         return carriers.period(bits, code)
 
-    def encode(self, wave: Tensor, carrier: Tensor, strength: float) -> Tensor:
-        return self.encoder(wave, carrier, strength)
+    def shading(self, bits: Bits, code: Bits, carriers: Carriers) -> Shading:
+        return Shading(ripples_of(carriers), bits, code, self._mel_hz)
+
+    @cached_property
+    def _mel_hz(self) -> Positions:
+        filters = self.get_vocoder().mel.filters.cpu().numpy()
+        return BIN_HZ @ filters / filters.sum(0)
+
+    def encode(self, wave: Tensor, carrier: Tensor, strength: float, shading: Shading | None = None) -> Tensor:
+        return self.encoder(wave, carrier, strength, shading.for_spectrum if shading else None)
 
     def synthesize(self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float) -> Tensor:
         return self.synthesizer(mel, noise[0], carrier, strength)

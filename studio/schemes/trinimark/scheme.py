@@ -54,7 +54,7 @@ class Generator(PaperGenerator):
         white = torch.fft.irfft(spectrum / envelope(spectrum.abs().square()))
         return white / loudness(white)
 
-    def encode(self, wave: Tensor, carrier: Tensor, strength: float) -> Tensor:
+    def encode(self, wave: Tensor, carrier: Tensor, strength: float, shading: object = None) -> Tensor:
         return self.encoder(wave, carrier, strength)
 
     def synthesize(self, mel: Tensor, noise: Tensor, carrier: Tensor | None, strength: float) -> Tensor:
