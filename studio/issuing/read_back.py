@@ -1,6 +1,6 @@
 """Tracing, as issuing needs it: a source must carry no mark, and a clip must trace as a stranger's file would."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from studio.models.model import Model
 from studio.models.shelf import Shelf
 from studio.progress import Progress, part
 from studio.tracing.examiner import Examiner, IssuedClips
-from studio.tracing.fingerprint import Fingerprinter
+from studio.tracing.fingerprint import take_fingerprint
 from studio.tracing.result import FALSE_MATCH_LIMIT, Verdict
 from studio.tracing.settling import Finding
 from studio.tracing.spans import CELL
@@ -109,14 +109,17 @@ def _find(
 
 def _measure(clip: Spool, progress: Progress) -> tuple[bytes, Samples]:
     """The fingerprint, and the energy of (channels, cells)."""
-    fingerprinter, energies = Fingerprinter(), []
     heard = watched(resample_blocks(clip.blocks(), clip.rate, _RATE), clip.duration_s * _RATE, progress)
-    for block in in_pieces(heard, BLOCK_SAMPLES // clip.channels // CELL * CELL):
-        fingerprinter.add(block)
-        # The differences leave out the bass, which is not marked.
-        cells = fit_length(np.diff(block), -(-block.shape[1] // CELL) * CELL).reshape(len(block), -1, CELL)
-        energies.append(np.vecdot(cells, cells))
-    return fingerprinter.finish(), join(energies)
+    energies = []
+
+    def measured() -> Iterator[Samples]:
+        for block in in_pieces(heard, BLOCK_SAMPLES // clip.channels // CELL * CELL):
+            # The differences leave out the bass, which is not marked.
+            cells = fit_length(np.diff(block), -(-block.shape[1] // CELL) * CELL).reshape(len(block), -1, CELL)
+            energies.append(np.vecdot(cells, cells))
+            yield block
+
+    return take_fingerprint(measured()), join(energies)
 
 
 def _refusal(fault: str, duration_s: float, needed_s: int) -> IssueError:

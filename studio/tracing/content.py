@@ -14,21 +14,30 @@ import numpy as np
 from studio.audio.sound import Samples
 from studio.schemes.interface import Candidate
 from studio.schemes.keyed.carriers import PERIOD, start_lag
-from studio.tracing.fingerprint import BANDS, band_powers, features, read_fingerprint
+from studio.tracing.fingerprint import PERIOD_CELLS, Words, is_pause, read_fingerprint
+from studio.tracing.hearing import Hearing, Impression
 from studio.tracing.matching import scores
 from studio.tracing.payload import code_bits
-from studio.tracing.spans import CELL, TELLING_WEIGHT, Cells, Support, best_cells
+from studio.tracing.placing import best_offset, excerpt
+from studio.tracing.spans import CELL, Cells, Support, best_cells, touching
 
-_PERIOD_CELLS = PERIOD // CELL
-_LEAST_CODE_SCORE = 3.5
-_RIVAL_CODE_SHARE, _MOST_RIVALS = 0.8, 4
-_AGREES = 0.2
-"""The same sound agrees with its fingerprint at about 0.75, and other speech at about 0."""
-_EDGE_COST = 1.5
+TELLING_WEIGHT = 15.0
+"""The weight of half a second of speech. Less is an edge or an echo, and settles nothing."""
+
+_LEAST_CODE_SCORE, _RIVAL_CODE_GAP, _MOST_RIVALS = 1.5, 2.0, 12
+_SLIPS = (0, CELL // 2, -CELL // 2, CELL, -CELL, 2 * CELL)
+"""In samples. The lag may be coarse, or that of a reflection, which comes after the sound that is heard to begin."""
 _MOST_PLACES = 16
-_CHANCE_AGREEMENT = 0.33
+
+_CHANCE = 0.18
 """The spread of the weighted agreement with other speech of the same voice, for weights of unit length."""
-_CHANCE_OF_A_WRONG_CLIP = 1e-3
+_BLURRED, _PLAIN, _CLEAR = 0.24, 0.33, 0.5
+"""The agreement of the same sound, from the far end of a hall, after heavy damage, and after light damage."""
+_EDGE_COST_NATS = 5.0
+_CONTRADICTION_NATS = 20.0
+_CHANCE_OF_A_WRONG_PLACE = 1e-6
+_SPEECH_WEIGHT, _PAUSE_WEIGHT, _COVERED_PAUSE_STAKE = 0.5, 0.08, 0.35
+_PARTIAL_SPREADS, _SLIP_SPREADS = 6.0, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,105 +48,131 @@ class ContentMatch:
     agreement: Samples
     """For each cell, from -1 to 1."""
     weights: Samples
-    """How much each cell counts: by the mark that it carries, and by how loud it is."""
+    """How much each cell tells: about 1 in speech."""
+    stakes: Samples
+    """How much it matters if the cell does not fit. Music or noise that covers a pause of the clip matters little."""
+    usual: float = _BLURRED
+    """The agreement to expect of the issued sound, as this copy has kept it."""
+
+    @property
+    def fit(self) -> float:
+        """Ranks the matches of one mark. It is 0 if nothing is confirmed."""
+        return sum(float(self.agreement[cells] @ self.weights[cells]) for _, cells in self.places)
+
+    def disagrees(self, cells: Cells | slice) -> bool:
+        return float(self.agreement[cells] @ self.weights[cells]) < self.usual / 3 * self.weights[cells].sum()
+
+    def contradicts(self, cells: Cells | slice) -> bool:
+        """Whether the sound there is surely other speech, and not the issued speech a little more damaged."""
+        odds = float(_gains(self.agreement[cells], self.weights[cells], self.usual).sum())
+        return self.stakes[cells].sum() >= TELLING_WEIGHT and odds < -_CONTRADICTION_NATS and self.disagrees(cells)
 
 
 def match_content(
-    wave: Samples, candidate: Candidate, support: Support, clip_ids: list[str], fingerprint: Callable[[str], bytes]
+    hearing: Hearing, candidate: Candidate, support: Support, clip_ids: list[str], fingerprint: Callable[[str], bytes]
 ) -> ContentMatch | None:
     """The best fit among `clip_ids`, or None if the carriers of none of them are there."""
-    matches = []
     if (code := candidate.code()) is None:
-        lead = round(-candidate.lag) % PERIOD
-        for clip_id in _by_fingerprint(wave, lead, support, clip_ids, fingerprint):
-            matches += _compare(wave, lead, support, clip_id, fingerprint(clip_id))
+        rivals, periods = _by_fingerprint(hearing, round(-candidate.lag) % PERIOD, support, clip_ids, fingerprint)
     else:
-        for clip_id, lag in _by_carriers(code, clip_ids):
-            matches += _compare(wave, round(lag - candidate.lag) % PERIOD, support, clip_id, fingerprint(clip_id))
-    return max(matches, key=lambda match: float(match.agreement @ match.weights), default=None)
+        rivals, periods = _by_carriers(code, candidate, clip_ids), 0
+    versions = [
+        (clip_id, lead, issued) for clip_id, lead in rivals for issued in read_fingerprint(fingerprint(clip_id))
+    ]
+    periods += sum(len(issued) for *_, issued in versions) // PERIOD_CELLS
+    best: ContentMatch | None = None
+    for slip in _SLIPS if versions else ():
+        least_spreads = math.sqrt(2 * math.log(periods / _CHANCE_OF_A_WRONG_PLACE)) + (_SLIP_SPREADS if slip else 0)
+        for clip_id, lead, issued in versions:
+            match = _compare(clip_id, issued, *hearing.on_grid(lead + slip), lead, support, least_spreads)
+            if not best or match.fit > best.fit:
+                best = match
+        if best and best.usual >= _PLAIN:
+            break
+    return best
 
 
-def _by_carriers(code: Samples, clip_ids: list[str]) -> list[tuple[str, int]]:
-    """The clips whose IDs the soft bits spell, each with the lag at which its period starts."""
+def _by_carriers(code: Samples, candidate: Candidate, clip_ids: list[str]) -> list[tuple[str, int]]:
+    """The clips whose IDs the soft bits may spell, each with how far into its period the sound would begin."""
     codes = code_bits(clip_ids)
     code_scores = scores(np.packbits(codes, axis=1), code)
-    least = max(_LEAST_CODE_SCORE, _RIVAL_CODE_SHARE * code_scores.max(initial=0))
-    rivals = np.argsort(-code_scores)[:_MOST_RIVALS]
-    return [(clip_ids[index], start_lag(codes[index])) for index in rivals if code_scores[index] >= least]
+    # A clip's carriers are as strong as the pilots. Strong pilots without them are a blend of several clips' marks.
+    expected = math.sqrt(max(0, -2 * candidate.pilot_log_p))
+    expected /= math.sqrt(1 + expected**2 / len(code))
+    least = max(_LEAST_CODE_SCORE, 0.7 * expected - _RIVAL_CODE_GAP, code_scores.max(initial=0) - _RIVAL_CODE_GAP)
+    likely = np.flatnonzero(code_scores >= least)
+    rivals = likely[np.argsort(-code_scores[likely])[:_MOST_RIVALS]].tolist()
+    return [(clip_ids[index], round(start_lag(codes[index]) - candidate.lag) % PERIOD) for index in rivals]
 
 
 def _by_fingerprint(
-    wave: Samples, lead: int, support: Support, clip_ids: list[str], fingerprint: Callable[[str], bytes]
-) -> list[str]:
-    """The clip that fits best, unless one of so many clips and places could have fitted as well by chance."""
-    first, heard, weights = _listen(wave, lead, support)
-    best, places = (0.0, ""), 0
-    for clip_id in clip_ids:
-        for issued in _issued(fingerprint(clip_id)):
-            best = max(best, (float(_best_place(heard, weights, issued, first)[1] @ weights), clip_id))
-            places += (len(heard) + len(issued)) // _PERIOD_CELLS + 1
-    least_spreads = math.sqrt(2 * math.log(max(1, places) / _CHANCE_OF_A_WRONG_CLIP))
-    return [best[1]] if best[0] > least_spreads * _CHANCE_AGREEMENT * np.linalg.norm(weights) else []
+    hearing: Hearing, lead: int, support: Support, clip_ids: list[str], fingerprint: Callable[[str], bytes]
+) -> tuple[list[tuple[str, int]], int]:
+    """The clip that fits best, and the number of periods among which it was chosen."""
+    if not clip_ids:
+        return [], 0
+    first, heard = hearing.on_grid(lead)
+    weights = heard.onsets * heard.prominence(support.cells)[0] * support.cells
+    clips = [read_fingerprint(fingerprint(clip_id)).ravel() for clip_id in clip_ids]
+    issued = np.concatenate(clips)
+    offset = best_offset(heard.features, weights, first, issued)
+    fit = heard.agreement(excerpt(issued, offset, len(weights))) * weights
+    owners = np.searchsorted(np.cumsum([len(clip) for clip in clips])[:-1], offset + np.arange(len(fit)), "right")
+    return [(clip_ids[int(np.bincount(owners, fit).argmax())], lead)], len(issued) // PERIOD_CELLS
 
 
-def _listen(wave: Samples, lead: int, support: Support) -> tuple[int, Samples, Samples]:
-    """`wave` begins `lead` samples into a period: that in cells, its features on the clip's grid, and their weights."""
-    first = round(lead / CELL)
-    late = lead - first * CELL
-    bands = band_powers(np.pad(wave, (max(late, 0), CELL))[max(-late, 0) :])[: len(support.cells)]
-    return first, features(bands), _prominence(bands, support.cells) * (0.3 * support.cells + 0.7 * support.weights)
+def _compare(
+    clip_id: str, issued: Words, first: int, heard: Impression, lead: int, support: Support, least_spreads: float
+) -> ContentMatch:
+    """The sound begins `lead` samples, or about `first` cells, into one of the periods of the fingerprint `issued`."""
+    audible, loud = heard.prominence(support.cells)
+    heard_weights, left = heard.onsets * audible.clip(min=_PAUSE_WEIGHT), support.possible
+    places: list[tuple[int, Cells]] = []
+    # A cut or a repeat of whole periods keeps the carriers in step, so one mark can lie at several places.
+    while len(places) < _MOST_PLACES:
+        offset = best_offset(heard.features, heard_weights * (left & support.cells), first, issued)
+        words = excerpt(issued, offset, len(left))
+        agreement, pauses = heard.agreement(words), is_pause(words)
+        # Speech that was issued must be heard, and whatever is heard must have been issued.
+        weights = np.where((words != 0) & ~pauses, heard.onsets.clip(min=_SPEECH_WEIGHT), heard_weights)
+        confirmed, usual = _confirm(agreement, weights, left)
+        confirmed = touching(confirmed, support.cells)
+        kept = weights * confirmed
+        # A word of other speech can fit by chance, so the less of the marked sound fits, the better it must.
+        share = kept[support.cells].sum() / (weights[support.cells].sum() + 1e-9)
+        fits = agreement @ kept > (least_spreads + _PARTIAL_SPREADS * (1 - share)) * _CHANCE * np.linalg.norm(kept)
+        if not places:
+            stakes = weights * np.where(pauses, loud * _pause_stakes(heard.level_db, kept * ~pauses), 1)
+            match = ContentMatch(clip_id, places, agreement, weights, stakes, usual if fits else _BLURRED)
+        if not fits:
+            break
+        places.append((lead + (offset - first) * CELL, confirmed))
+        match.agreement[confirmed], match.weights[confirmed] = agreement[confirmed], weights[confirmed]
+        left = left & ~confirmed
+        if weights[left & support.cells].sum() < TELLING_WEIGHT:
+            break
+    return match
 
 
-def _issued(stored: bytes) -> Samples:
-    """A fingerprint's bits as rows of unit length: (versions, cells, bands)."""
-    return (np.unpackbits(read_fingerprint(stored), axis=2).astype(np.float32) - 0.5) * (2 / BANDS**0.5)
+def _pause_stakes(level_db: Samples, speech_weights: Samples) -> Samples:
+    """Sound in a pause may be a background, unless it is far louder than the clip's own speech."""
+    louder_db = level_db - (level_db @ speech_weights) / (speech_weights.sum() + 1e-9)
+    return np.interp(louder_db, (6, 14), (_COVERED_PAUSE_STAKE, 1)).astype(np.float32)
 
 
-def _compare(wave: Samples, lead: int, support: Support, clip_id: str, stored: bytes) -> list[ContentMatch]:
-    """One match for each version in the fingerprint."""
-    first, heard, weights = _listen(wave, lead, support)
-    matches = []
-    for issued in _issued(stored):
-        overall, places, left = np.zeros(len(heard), np.float32), [], support.cells
-        # A cut or a repeat of whole periods keeps the carriers in step, so one mark can lie at several places.
-        for attempt in range(_MOST_PLACES):
-            periods, agreement = _best_place(heard, weights * left, issued, first)
-            # The small reward lets a confirmed run reach through the quiet ends of the marked span.
-            gains = weights * left * (agreement - _AGREES) + np.where(left, 0.01, -0.01)
-            confirmed = best_cells(gains, _EDGE_COST * (2 if attempt else 1)) & left
-            overall = np.where(confirmed, agreement, overall) if attempt else agreement
-            if not confirmed.any():
-                break
-            places.append((lead + periods * PERIOD, confirmed))
-            left = left & ~confirmed
-            if weights[left].sum() < TELLING_WEIGHT:
-                break
-        fits = overall @ weights > _AGREES * weights.sum()
-        matches.append(ContentMatch(clip_id, places if fits else [], overall, weights))
-    return matches
+def _confirm(agreement: Samples, weights: Samples, allowed: Cells) -> tuple[Cells, float]:
+    """The cells that are the issued sound, and how well it agrees. The better that is, the shorter a change shows."""
+
+    def cells_at(usual: float) -> Cells:
+        # The small reward lets a run reach through digital silence.
+        gains = np.where(allowed, _gains(agreement, weights, usual) + 1e-3, -2 * _EDGE_COST_NATS)
+        return best_cells(gains, _EDGE_COST_NATS)
+
+    rough = cells_at(_BLURRED)
+    usual = float(np.clip(agreement[rough] @ weights[rough] / (weights[rough].sum() + 1e-9), _BLURRED, _CLEAR))
+    return cells_at(usual) if usual > _BLURRED else rough, usual
 
 
-def _best_place(heard: Samples, weights: Samples, issued: Samples, first: int) -> tuple[int, Samples]:
-    """After how many whole periods, plus `first` cells, `heard` fits `issued` best; and each cell's agreement there."""
-    pairs = _by_periods(np.pad(heard * weights[:, None], ((first, 0), (0, 0)))) @ _by_periods(issued).T
-    apart = np.arange(pairs.shape[1]) - np.arange(len(pairs))[:, None] + len(pairs)
-    periods = int(np.bincount(apart.ravel(), pairs.ravel()).argmax()) - len(pairs)
-    cells = np.arange(len(heard)) + first + periods * _PERIOD_CELLS
-    agreement = np.einsum("ij,ij->i", heard, issued.take(cells, 0, mode="clip"))
-    return periods, agreement * ((cells >= 0) & (cells < len(issued)))
-
-
-def _prominence(bands: Samples, marked: Cells) -> Samples:
-    """From 0.1 in pauses to 1.5 in loud speech.
-
-    A listener believes what is loud. So a clip that shows only in the pauses of other speech vouches for nothing, and
-    pauses that a codec has rewritten contradict nothing.
-    """
-    level_db = 10 * np.log10(bands.mean(1) + 1e-20)
-    first, last = np.flatnonzero(marked)[[0, -1]]
-    around = level_db[max(0, first - _PERIOD_CELLS) : last + _PERIOD_CELLS]
-    return np.interp(level_db - np.quantile(around, 0.9), (-28, -8), (0.1, 1.5)).astype(np.float32)
-
-
-def _by_periods(cells: Samples) -> Samples:
-    return np.pad(cells, ((0, -len(cells) % _PERIOD_CELLS), (0, 0))).reshape(-1, _PERIOD_CELLS * BANDS)
+def _gains(agreement: Samples, weights: Samples, usual: float) -> Samples:
+    """For each cell, the log of the odds that it is the issued sound and not other speech."""
+    return weights * (agreement - usual / 2) * (usual / _CHANCE**2)

@@ -144,7 +144,7 @@ class Examiner:
         sent = payloads.tag(user, form.bps, form.has_note)
         support = view.support(candidate, sent, form.bps)
         clip_ids = self._clips.clip_ids(user, form.model_id, form.key_version, form.bps)
-        content = match_content(view.wave, candidate, support, clip_ids, self._clips.fingerprint)
+        content = match_content(view.hearing, candidate, support, clip_ids, self._clips.fingerprint)
         note = payloads.note(soft, content.clip_id) if content and form.has_note else None
         if content and note is not None:
             sent = payloads.bits(user, form.bps, content.clip_id, note)

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from studio.tracing.content import ContentMatch
+from studio.tracing.content import TELLING_WEIGHT, ContentMatch
 from studio.tracing.result import Reading, Route, Verdict
-from studio.tracing.spans import CELL, TELLING_WEIGHT, Cells, Support, runs
+from studio.tracing.spans import CELL, Cells, Support, runs
 from studio.workspace.ledger import Format
 
-_DISAGREES = 0.1
 _LONG_ENOUGH_CELLS = 25
 
 
@@ -58,6 +57,7 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
     """The stretch lies from sample `start` to `stop`, and its strongest marks come first."""
     findings: list[Finding] = []
     claimed: dict[str | None, Cells] = {mark.user: np.zeros_like(mark.support.cells) for mark in marks}
+    traced_weights: dict[str | None, float] = dict.fromkeys(claimed, 0)
 
     def span(mark: Mark, verdict: Verdict, first: int, end: int) -> Finding:
         claimed[mark.user][first:end] = True
@@ -69,28 +69,49 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
             continue
         for shift, confirmed in content.places:
             cells = confirmed & ~claimed[mark.user]
-            # An echo mostly repeats what is traced already, and its few other cells are not worth a span.
-            if cells.sum() >= min(confirmed.sum() / 2, _LONG_ENOUGH_CELLS):
-                for run in runs(cells):
-                    found = span(mark, Verdict.TRACED, *run)
+            # An echo mostly repeats what is traced already, and the scraps that it adds are not worth a span.
+            is_echo = 2 * content.weights[cells].sum() < content.weights[confirmed].sum()
+            for first, end in runs(cells):
+                if (weight := content.weights[first:end].sum()) >= TELLING_WEIGHT or not is_echo:
+                    traced_weights[mark.user] += weight
+                    found = span(mark, Verdict.TRACED, first, end)
                     findings.append(replace(found, clip_id=content.clip_id, shift=shift - start, note=mark.note))
 
-    traced = np.any(list(claimed.values()), axis=0)
+    unexplained = ~np.any(list(claimed.values()), axis=0)
+    for user in filter(None, claimed):
+        own = [mark for mark in marks if mark.user == user]
+        for mark, cells in _contradictions(own, unexplained, traced_weights[user]):
+            findings += [span(mark, Verdict.CONTENT_MISMATCH, *run) for run in runs(cells & ~claimed[user])]
     for mark in sorted(marks, key=lambda mark: mark.user is None):
         taken = claimed[mark.user] if mark.user else np.any(list(claimed.values()), axis=0)
         verdict = Verdict.CONTENT_MISMATCH if mark.user else Verdict.UNKNOWN_USER
         for first, end in runs(mark.support.cells & ~taken):
-            unexplained = np.flatnonzero(~traced[first:end]) + first
-            findings.append(replace(span(mark, verdict, first, end), slight=not _contradicts(mark, unexplained)))
+            slight = bool(mark.user) or unexplained[first:end].sum() < _LONG_ENOUGH_CELLS
+            findings.append(replace(span(mark, verdict, first, end), slight=slight))
     return findings
 
 
-def _contradicts(mark: Mark, cells: np.ndarray) -> bool:
-    if not mark.content:
-        return mark.legible and mark.support.weights[cells].sum() >= TELLING_WEIGHT
-    # Only where the marked sound is the voice itself should the fingerprint fit.
-    weights = np.minimum(mark.support.in_voice, mark.content.weights)[cells]
-    return weights.sum() >= TELLING_WEIGHT and mark.content.agreement[cells] @ weights < _DISAGREES * weights.sum()
+def _contradictions(marks: list[Mark], unexplained: Cells, traced_weight: float) -> list[tuple[Mark, Cells]]:
+    """Where one user's marks lie on sound that was not issued, and that no traced clip explains."""
+    sure, doubted = [], []
+    stakes = np.zeros(len(unexplained))
+    for mark in marks:
+        content, marked = mark.content, mark.support.cells & unexplained
+        # A voiced sound repeats its mark a pitch period away, so only the main mark is followed where it is faint.
+        if content and traced_weight and (mark is marks[0] or content.fit >= TELLING_WEIGHT):
+            marked = mark.support.faintly_among(unexplained)
+        certain = np.zeros_like(marked)
+        for first, end in runs(marked):
+            if content:
+                certain[first:end] = content.contradicts(slice(first, end))
+            else:
+                certain[first:end] = mark.legible and end - first >= _LONG_ENOUGH_CELLS
+        sure.append((mark, certain))
+        if content and content.disagrees(marked):
+            doubted.append((mark, marked))
+            stakes = np.maximum(stakes, content.stakes * marked)
+    # Pieces too short to judge one by one may still outweigh all that fits, as when a clip shows only in the pauses.
+    return doubted + sure if stakes.sum() > max(TELLING_WEIGHT, traced_weight) else sure
 
 
 def settle_file(findings: list[Finding]) -> list[Finding]:

@@ -3,23 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter1d
 
 from studio.audio.resample import fit_length
 from studio.audio.sound import Samples
 
 CELL = 512
 Cells = NDArray[np.bool_]
-TELLING_WEIGHT = 25.0
-"""The weight of 0.6 s of typical marked speech. Less is an edge or an echo, and settles nothing."""
 
 _EDGE_COST_CELLS = 4.0
 _EDGE_COST_NATS = 7.0
 _PRESENT_SHARE = 0.4
 _PAUSE_COST = 0.12
-_VOICE_SHARE = 3550 / 22050
+_FAINT_SCORE = 0.65
+"""For one cell of a mark that is just proven by 1.5 s of speech, in standard deviations."""
+_LOUDEST_SCORE = 2.5
 
 
 def best_cells(gains: Samples, edge_cost: float) -> Cells:
@@ -46,38 +44,48 @@ def runs(cells: Cells) -> list[tuple[int, int]]:
 class Support:
     cells: Cells
     """Where the mark is."""
-    weights: Samples
-    """How much of it each of those cells carries, with a mean of about 1; 0 elsewhere."""
-    in_voice: Samples
-    """The same for the band that holds the voice, under 3.5 kHz."""
+    possible: Cells
+    """Those cells, and the pauses beside them, which carry no mark whoever made them."""
+    faint: Samples
+    """For each cell, the log of the odds for a faint mark against none."""
+
+    def faintly_among(self, cells: Cells) -> Cells:
+        """Where the mark shows at all. A forger's copy may be far weaker than the true mark beside it."""
+        return best_cells(np.where(cells, self.faint, -2 * _EDGE_COST_NATS), _EDGE_COST_NATS)
 
 
 def find_support(evidence: Samples, template: Samples, start: int, stop: int) -> Support:
     """Follow a mark, proven from sample `start` to `stop`, through the evidence. `template` is one period of it."""
     count = -(-len(evidence) // CELL)
-    heard = fit_length(evidence, count * CELL).reshape(count, CELL)
-    match = _match(heard, template)
-    energy = np.einsum("ij,ij->i", heard, heard)
+    heard = fit_length(evidence, -(-len(evidence) // len(template)) * len(template))
+    heard = heard.reshape(-1, len(template) // CELL, CELL)
+    match = np.einsum("pij,ij->pi", heard, template.reshape(-1, CELL).astype(np.float32, copy=False))
+    return support_of(match.ravel()[:count], np.einsum("pij,pij->pi", heard, heard).ravel()[:count], start, stop)
 
+
+def support_of(match: Samples, energy: Samples, start: int, stop: int) -> Support:
+    """From each cell's correlation with the mark, and the variance of that where there is no mark."""
     # The decoder weighs sound by how well it can carry a mark, so a marked cell's match is in proportion to its energy,
     # and a pause speaks for neither side. The window holds unmarked sound too, hence a second, closer estimate.
-    cells = np.zeros(count, bool)
+    cells = np.zeros(len(match), bool)
     cells[start // CELL : -(-stop // CELL)] = True
     for _ in range(2):
-        typical = max(float(match[cells].mean()), 1e-12)
-        strength = typical / (float(energy[cells].mean()) + 1e-12)
-        gains = (match - _PRESENT_SHARE * strength * energy) / (typical / 2) - _PAUSE_COST
+        typical, typical_energy = max(float(match[cells].mean()), 1e-12), float(energy[cells].mean()) + 1e-12
+        strength = typical / typical_energy
+        gains = (match - _PRESENT_SHARE * strength * energy) / (typical / 2)
         edge_cost = max(_EDGE_COST_CELLS, _EDGE_COST_NATS / (strength * typical / 2))
-        if (found := best_cells(gains, edge_cost)).any():
+        if (found := best_cells(gains - _PAUSE_COST, edge_cost)).any():
             cells = found
-    low = scipy.fft.irfft(scipy.fft.rfft(template)[: round(_VOICE_SHARE * len(template))], len(template))
-    return Support(cells, _shares(match, cells), _shares(_match(heard, low), cells))
+    possible = touching(best_cells(gains + _PAUSE_COST, edge_cost) | cells, cells)
+    # The scores are capped so that the edge of a strong mark cannot speak for the sound beside it.
+    scores = (match / np.sqrt(energy + 1e-20)).clip(-_LOUDEST_SCORE, _LOUDEST_SCORE)
+    expected = _FAINT_SCORE * np.sqrt(energy / typical_energy).clip(max=1.2)
+    return Support(cells, possible, expected * (scores - expected / 2))
 
 
-def _match(heard: Samples, template: Samples) -> Samples:
-    return np.einsum("ij,ij->i", heard, np.resize(template, heard.shape))
-
-
-def _shares(match: Samples, cells: Cells) -> Samples:
-    smooth = uniform_filter1d(match, 3)
-    return (smooth / max(float(match[cells].mean()), 1e-12)).clip(0, 2) * cells
+def touching(cells: Cells, anchors: Cells) -> Cells:
+    """The runs of `cells` that hold any of `anchors`."""
+    kept = cells.copy()
+    for first, end in runs(cells):
+        kept[first:end] = anchors[first:end].any()
+    return kept

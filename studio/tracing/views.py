@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from studio.audio.sound import Samples
 from studio.schemes.interface import Candidate
 from studio.schemes.keyed.carriers import Bits, Carriers
+from studio.tracing.hearing import Hearing
 from studio.tracing.result import Route
 from studio.tracing.settling import Finding
 from studio.tracing.spans import Support, find_support
@@ -60,6 +62,10 @@ class View:
     pilot_tests: float = math.inf
     """Among how many tests of this key's pilots the whole stage could have chosen. Infinite if pilots prove nothing."""
     timeline: Timeline | None = None
+
+    @cached_property
+    def hearing(self) -> Hearing:
+        return Hearing(self.wave)
 
     def support(self, candidate: Candidate, known: Bits, bps: int) -> Support:
         """Where the mark lies whose payload begins with the bits `known`."""
