@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from studio.errors import ModelError
-from studio.files import whole_file
+from studio.files import whole_stream
 from studio.schemes.table import SCHEMES, Shape
 from studio.vocoders.table import VOCODERS, MelFormat
 
@@ -104,7 +104,5 @@ def read_card(folder: Path) -> Card:
 
 
 def write_card(card: Card, folder: Path) -> None:
-    with whole_file(folder / CARD_FILE, overwrite=True) as draft:
-        draft.write_text(
-            card.model_dump_json(indent=2, exclude=None if card.shape else {"shape"}) + "\n", encoding="utf-8"
-        )
+    with whole_stream(folder / CARD_FILE, overwrite=True) as file:
+        file.write(card.model_dump_json(indent=2, exclude=None if card.shape else {"shape"}).encode() + b"\n")

@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from studio.errors import ModelError
-from studio.files import whole_file
+from studio.files import whole_stream
 from studio.models.card import CARD_FILE, write_card
 from studio.models.catalogue import find_model
 from studio.models.device import choose_device
@@ -39,6 +39,6 @@ def archive(model: Model, folder: Path) -> None:
     """Keep what verification needs, so that clips still trace after the model is retrained or removed."""
     if (folder / CARD_FILE).exists():
         return
-    with whole_file(folder / DECODER_FILE, overwrite=True) as draft:
-        draft.write_bytes(read_weights(model.folder / DECODER_FILE, model.card.decoder_sha256))
+    with whole_stream(folder / DECODER_FILE, overwrite=True) as file:
+        file.write(read_weights(model.folder / DECODER_FILE, model.card.decoder_sha256))
     write_card(model.card, folder)
