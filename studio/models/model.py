@@ -13,7 +13,7 @@ from studio.audio.read import to_mono
 from studio.audio.resample import fit_length, resample
 from studio.audio.sound import Audio, Samples
 from studio.errors import UsageError
-from studio.models.blocks import in_blocks
+from studio.models.blocks import in_blocks, keep_freed_memory
 from studio.models.card import read_card
 from studio.models.weights import DECODER_FILE, GENERATOR_FILE, load_weights
 from studio.schemes.interface import Generator, Search, build_decoder, build_generator
@@ -35,6 +35,7 @@ class Model:
     def __init__(self, folder: Path, device: torch.device) -> None:
         self.folder, self.device, self.card = folder, device, read_card(folder)
         self.rate = self.card.mel.sample_rate
+        keep_freed_memory()
         if self.card.bps:
             self._decoder = build_decoder(self.card.scheme, self.card.shape)
             load_weights(self._decoder, folder / DECODER_FILE, self.card.decoder_sha256)
