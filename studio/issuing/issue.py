@@ -10,6 +10,7 @@ from studio.issuing.render import mark_recording, vocode
 from studio.issuing.source import Recording, Source, Speech, open_speech
 from studio.issuing.spool import Spool
 from studio.models.shelf import Shelf, archive
+from studio.models.tuning import one_blas_thread
 from studio.progress import Progress, part
 from studio.schemes.keyed.shading import Shading
 from studio.tracing.note import note_bytes, note_capacity_bytes
@@ -40,6 +41,7 @@ class Issuer:
         self._format = Format(card.name, card.model_id, workspace.keys.current, bps, self._note is not None)
         self._payloads = Payloads(workspace, card.model_id, self._format.key_version)
 
+    @one_blas_thread()
     def synthesize(self, source: Source, seed: int, progress: Progress) -> Clip:
         speech = open_speech(source, self._model.card.mel, part(progress, 0, 0.02))
         return self._issue(
@@ -51,6 +53,7 @@ class Issuer:
             progress,
         )
 
+    @one_blas_thread()
     def mark(self, source: Source, progress: Progress) -> Clip:
         self._model.check_can_mark()
         recording = Recording(source, part(progress, 0, 0.02))

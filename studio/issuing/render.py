@@ -14,6 +14,7 @@ from studio.issuing.mel_file import MelFile
 from studio.issuing.source import Recording, Source, Speech, open_speech
 from studio.issuing.spool import Spool
 from studio.models.model import Model
+from studio.models.tuning import one_blas_thread
 from studio.progress import Progress, part
 from studio.schemes.keyed.shading import Shading
 
@@ -41,6 +42,7 @@ def vocode(
     return _finish(made, model.rate, 1)
 
 
+@one_blas_thread()
 def plain_speech(model: Model, source: Source, seed: int, progress: Progress) -> Spool:
     speech = open_speech(source, model.card.mel, part(progress, 0, 0.02))
     return vocode(model, speech, None, seed, part(progress, 0.02, 1))

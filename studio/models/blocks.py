@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,14 +13,6 @@ from studio.vocoders.spectra import HOP
 PERIOD_HOPS = PERIOD // HOP
 _BLOCK_PERIODS = {"cpu": 10}
 _ACCELERATOR_BLOCK_PERIODS = 120
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from giving a block's temporaries back to the system and faulting them in again for the next.
-
-    That would take a fifth of the networks' time. It keeps twice the largest mapping that was freed, up to 32 MB.
-    """
-    np.empty(31 << 20, np.uint8)
 
 
 def in_blocks(

@@ -13,8 +13,9 @@ from studio.audio.read import to_mono
 from studio.audio.resample import fit_length, resample
 from studio.audio.sound import Audio, Samples
 from studio.errors import UsageError
-from studio.models.blocks import in_blocks, keep_freed_memory
+from studio.models.blocks import in_blocks
 from studio.models.card import read_card
+from studio.models.tuning import keep_freed_memory
 from studio.models.weights import DECODER_FILE, GENERATOR_FILE, load_weights
 from studio.schemes.interface import Generator, Search, build_decoder, build_generator
 from studio.schemes.keyed.carriers import CODE_BITS, PERIOD, Bits, Carriers

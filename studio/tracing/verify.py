@@ -9,6 +9,7 @@ from pathlib import Path
 from studio.audio.sound import Audio
 from studio.errors import UsageError
 from studio.models.shelf import Shelf
+from studio.models.tuning import one_blas_thread
 from studio.progress import Progress
 from studio.tracing.examiner import Examiner
 from studio.tracing.merging import joined
@@ -22,6 +23,7 @@ RATE = MelFormat.sample_rate
 _MOST_OF_A_FILE = 0.85
 
 
+@one_blas_thread()
 def verify(
     workspace: Workspace, shelf: Shelf, source: str | Path | Audio, limit: float, progress: Progress, wide: bool = True
 ) -> Verification:
