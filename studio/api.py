@@ -12,11 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from studio.errors import UsageError
 from studio.paths import default_workspace
 from studio.progress import Progress, no_progress
 from studio.tracing.result import FALSE_MATCH_LIMIT, Reading, Verification
 from studio.workspace.users import NewUser, User
-from studio.workspace.workspace import Workspace
+from studio.workspace.workspace import ExportStamp, Workspace
 
 if TYPE_CHECKING:
     from studio.audio.sound import Audio
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
     from studio.models.card import Card
     from studio.models.model import Model
     from studio.models.shelf import Shelf
+    from studio.reporting.report import CheckedReport
     from studio.training.run_folder import Event
+    from studio.workspace.summary import Summary
 
     Source = str | Path | Audio
 
@@ -76,6 +79,48 @@ class Studio:
 
     def add_user(self, user_id: str, name: str = "") -> User:
         return self.ensure_workspace().users.add([NewUser(user_id, name)])[0]
+
+    def import_users(self, path: str | Path) -> tuple[int, int]:
+        """Enrol the users of a CSV file, all or none. Returns how many were added, and how many passed over."""
+        from studio.workspace.user_csv import read_users
+
+        listed, workspace = read_users(Path(path)), self.ensure_workspace()
+        added = len(workspace.users.add(listed, skip_enrolled=True))
+        workspace.tags.widest_tables(workspace.ledger.formats())  # Or else the next verification would wait for them.
+        return added, len(listed) - added
+
+    def summary(self) -> Summary:
+        from studio.workspace.summary import summarize
+
+        return summarize(self.workspace)
+
+    def backup(self, path: str | Path, passphrase: str, *, overwrite: bool = False) -> None:
+        """Save the whole workspace, key and all, as one encrypted file."""
+        from studio.workspace.backup import write_backup
+
+        write_backup(self.workspace, Path(path), passphrase, overwrite=overwrite)
+
+    def export(self, path: str | Path, passphrase: str, *, overwrite: bool = False) -> ExportStamp:
+        """Save an encrypted, signed and dated copy for an analyst, which verifies and cannot issue."""
+        from studio.tracing.payload import reading_contexts
+        from studio.workspace.export import write_export
+
+        return write_export(self.workspace, Path(path), passphrase, reading_contexts, overwrite=overwrite)
+
+    def restore(self, path: str | Path, passphrase: str, *, signer: str | None = None) -> Summary:
+        """Make this workspace from a backup or an export, or update it from a newer export, signed by `signer`."""
+        from studio.workspace.backup import restore_backup
+        from studio.workspace.export import install_export
+        from studio.workspace.sealed import EXPORT, read_sealed
+
+        sealed = read_sealed(Path(path))
+        if sealed.kind == EXPORT:
+            install_export(sealed, self.path, passphrase, signer)
+        elif signer is None:
+            restore_backup(sealed, self.path, passphrase)
+        else:
+            raise UsageError(f"{path} is a backup, which has no signer. Only exports are signed.")
+        return self.summary()
 
     def models(self, on_problem: Callable[[str], object] = warnings.warn) -> list[Card]:
         """The shipped models, then the user's own. One that cannot be used is left out, and `on_problem` is told."""
@@ -153,30 +198,70 @@ class Studio:
         return plain_speech(self.model(model), source, seed, progress).load()
 
     def verify(
-        self, source: Source, *, audit: bool = True, limit: float = FALSE_MATCH_LIMIT, progress: Progress = no_progress
+        self,
+        source: Source,
+        *,
+        audit: bool = True,
+        limit: float = FALSE_MATCH_LIMIT,
+        wide: bool = True,
+        progress: Progress = no_progress,
     ) -> Verification:
         """Trace a clip. Audio that cannot be examined gets the verdict `unusable`, not an error.
 
         A tag counts as proven when the chance of so good a match by accident is under `limit` for the whole file.
+        Without `wide`, only the quick search is made, which misses changed speed, pitch and rooms.
         Previews pass `audit=False` to stay out of the audit log.
         """
         from studio.tracing.verify import verify
 
-        result = verify(self.workspace, self._models(), source, limit, progress)
+        result = verify(self.workspace, self._models(), source, limit, progress, wide)
         if audit:
             self.log_verification(result)
         return result
 
     def log_verification(self, result: Verification) -> None:
-        details = {name: getattr(result, name) for name in ("file", "sha256", "verdict", "users", "limit")}
-        self.workspace.audit.append("verify", details)
+        names = ("file", "verdict", "users", "clip_id", "log10_p", "limit", "ledger_date", "sha256")
+        self.workspace.audit.append("verify", {name: getattr(result, name) for name in names})
+
+    def write_report(
+        self,
+        results: Sequence[Verification],
+        path: str | Path,
+        *,
+        case: str,
+        examiner: str,
+        passphrase: str | None = None,
+        signing_key: str | Path | None = None,
+        overwrite: bool = False,
+        progress: Progress = no_progress,
+    ) -> None:
+        """Save a PDF and its JSON, signed with the PEM file `signing_key` or else the key kept for `examiner`.
+
+        `passphrase` opens either.
+        """
+        from studio.reporting.report import write_report
+        from studio.reporting.signing import choose_key
+
+        key = choose_key(self.workspace, examiner, passphrase, Path(signing_key) if signing_key else None)
+        write_report(results, Path(path), self.workspace, case, examiner, key, overwrite=overwrite, progress=progress)
+
+    @staticmethod
+    def check_report(path: str | Path, public_key: str | Path | None = None) -> CheckedReport:
+        """An error unless the report is as it was signed, and with the key in the PEM file, if one is given."""
+        from studio.reporting.report import check_report
+
+        return check_report(Path(path), Path(public_key) if public_key else None)
 
     def extract(self, source: Source, *, bps: int, model: str | None = None) -> Reading:
         """Raw bits at the best offset, under whichever key version fits best. Unmarked audio gives noise."""
         from studio.tracing.extract import extract
 
-        versions = [key.version for key in self.workspace.keys.versions()]
-        return extract(self.workspace, self.model(model), source, bps, versions)
+        workspace, loaded = self.workspace, self.model(model)
+        versions = [key.version for key in workspace.keys.versions()]
+        if workspace.export:
+            formats = workspace.ledger.formats()
+            versions = list({form.key_version for form in formats if form.model_id == loaded.card.model_id}) or versions
+        return extract(workspace, loaded, source, bps, versions)
 
     def read_back(self, clip: Clip, audio: Audio) -> Reading:
         """The soft bits of `audio` against those sent in `clip`, however damaged it is."""

@@ -23,6 +23,11 @@ def _own_keys(_key_source, request):
 
 
 @pytest.fixture(autouse=True)
+def _quick_passphrases(monkeypatch):
+    monkeypatch.setattr("studio.workspace.passphrase.SCRYPT_COST", 16)
+
+
+@pytest.fixture(autouse=True)
 def _own_home(tmp_path, monkeypatch):
     """No test may reach the real default workspace."""
     monkeypatch.setenv("TRINIMARK_HOME", str(tmp_path / "default-workspace"))

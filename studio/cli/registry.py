@@ -1,17 +1,15 @@
 """`users`, `keys`, `clips` and `models`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from studio.cli.session import Session, pass_session
 from studio.cli.text import paged, say
-
-if TYPE_CHECKING:
-    from studio.workspace.workspace import Workspace
 
 
 @click.group()
@@ -30,7 +28,9 @@ def add_users(session: Session, ids: tuple[str, ...], name: str) -> None:
     if name and len(ids) > 1:
         raise click.UsageError("--name goes with a single ID. For many names, use `users import`.")
     new_users = [clean_user(user_id, name) for user_id in ids]
-    for user in _ensure_workspace(session).users.add(new_users):
+    with _announcing_creation(session):
+        added = session.studio.ensure_workspace().users.add(new_users)
+    for user in added:
         session.emit(asdict(user), f"Enrolled {user.id}.")
 
 
@@ -42,11 +42,8 @@ def import_users(session: Session, file: Path) -> None:
 
     FILE needs a column headed "id" and may have one headed "name". Users who are enrolled already are passed over.
     """
-    from studio.workspace.user_csv import read_users
-
-    listed = read_users(file)
-    added = len(_ensure_workspace(session).users.add(listed, skip_enrolled=True))
-    skipped = len(listed) - added
+    with _announcing_creation(session):
+        added, skipped = session.studio.import_users(file)
     line = f"Enrolled {added:,}" + (f"; passed over {skipped:,} already enrolled." if skipped else ".")
     session.emit({"file": str(file), "added": added, "skipped": skipped}, line)
 
@@ -69,13 +66,13 @@ def revoke(session: Session, user_id: str) -> None:
     session.emit(asdict(user), f"{user.id} is revoked and gets no new clips. Their old clips still trace.")
 
 
-def _ensure_workspace(session: Session) -> "Workspace":
+@contextmanager
+def _announcing_creation(session: Session) -> Iterator[None]:
     is_new = not session.studio.has_workspace
-    workspace = session.studio.ensure_workspace()
+    yield
     if is_new:
-        say(f"Created a workspace in {workspace.path}.")
+        say(f"Created a workspace in {session.studio.path}.")
         say("Nothing can be traced without it, so save it regularly with `trinimark workspace backup`.")
-    return workspace
 
 
 @click.group()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from studio.cli.passphrases import signing_passphrase
 from studio.cli.session import Session, pass_session
 from studio.cli.text import say
 
@@ -42,11 +43,22 @@ def check(session: Session, file: Path, public_key: Path | None) -> None:
 
 @report.command()
 @click.argument("examiner")
+@click.option("--renew", is_flag=True, help="First replace the key, as when it is exposed or its passphrase is lost.")
 @pass_session
-def key(session: Session, examiner: str) -> None:
-    """Print an examiner's public key, to hand to whoever will check their reports."""
-    from studio.reporting.signing import examiner_key, public_hex, public_pem
+def key(session: Session, examiner: str, renew: bool) -> None:
+    """Print an examiner's public key, to hand to whoever will check their reports.
 
-    public = examiner_key(session.studio.workspace, examiner).public_key()
+    The key is made on first use, under a passphrase from TRINIMARK_SIGNING_PASSPHRASE or a prompt.
+    """
+    from studio.reporting.signing import public_hex, public_pem
+    from studio.workspace.examiners import Examiners
+
+    workspace = session.studio.workspace
+    examiners = Examiners(workspace)
+    if not renew and (kept := examiners.find(examiner)):
+        public = kept.public_key
+    else:
+        make = examiners.renew if renew else examiners.signing_key
+        public = make(examiner, signing_passphrase(workspace, examiner, renewing=renew)).public_key()
     pem = public_pem(public)
     session.emit({"examiner": examiner, "public_key": public_hex(public), "pem": pem}, *pem.splitlines())

@@ -7,6 +7,7 @@ import click
 
 from studio.cli.batch import INPUT, Outcome, check_outputs, find_inputs, overwrite_option, progress_bar, run_batch
 from studio.cli.issue import model_option
+from studio.cli.passphrases import signing_passphrase
 from studio.cli.report import KEY_FILE
 from studio.cli.session import Session, pass_session
 from studio.cli.text import say
@@ -48,7 +49,7 @@ def verify(
     """
     from studio.cli.verdicts import VerdictTable
     from studio.reporting.report import report_files, write_report
-    from studio.reporting.signing import read_private_key
+    from studio.reporting.signing import choose_key
     from studio.reporting.tables import write_csv
     from studio.tracing.result import FALSE_MATCH_LIMIT, Verdict
 
@@ -60,11 +61,11 @@ def verify(
     outputs = [*([csv] if csv else []), *(report_files(report) if report else [])]
     if len({output.resolve() for output in outputs}) < len(outputs):
         raise click.UsageError("--csv names one of the report's files. Choose another name.")
-    if signing_key:
-        read_private_key(signing_key)  # A wrong key should not come to light only after the whole batch.
     files = find_inputs(paths)
     check_outputs(outputs, files, overwrite)
     workspace = session.studio.workspace
+    if report:  # A wrong key or passphrase should not come to light only after the whole batch.
+        key = choose_key(workspace, examiner, signing_passphrase(workspace, examiner, signing_key), signing_key)
 
     table = VerdictTable(session, [str(file) for file in files])
     results = []
@@ -78,16 +79,7 @@ def verify(
         write_csv(results, csv, overwrite)
     if report:
         with progress_bar(report.name) as progress:
-            write_report(
-                results,
-                report,
-                workspace=workspace,
-                case=case,
-                examiner=examiner,
-                overwrite=overwrite,
-                signing_key=signing_key,
-                progress=progress,
-            )
+            write_report(results, report, workspace, case, examiner, key, overwrite=overwrite, progress=progress)
     if outputs:
         say(f"Saved {', '.join(map(str, outputs))}.")
     if any(result.verdict is Verdict.UNUSABLE for result in results):

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from studio.cli.session import Session
 from studio.cli.text import printable, say, table_row, width
+from studio.reporting.tables import as_json
+from studio.reporting.timeline import Line, lane_name, lines
 from studio.reporting.wording import MEANINGS, limit_notice, odds_exponent, percent
-from studio.tracing.result import Segment, Verdict, Verification
+from studio.tracing.result import Verdict, Verification
 
 _HEADINGS = ("FILE", "VERDICT", "ISSUED TO", "FALSE MATCH", "ACC")
 _MAX_NAME_WIDTH = 50
@@ -19,13 +21,15 @@ class VerdictTable:
         name_width = min(_MAX_NAME_WIDTH, max(map(width, [_HEADINGS[0], *names])))
         self._widths = (name_width, max(map(len, Verdict)), 12, 11, 0)
         self._counts: Counter[Verdict] = Counter()
+        self._ledger_date: str | None = None
 
     def add(self, name: str, result: Verification) -> None:
         cells = (printable(name), result.verdict, ", ".join(result.users), _bound(result.log10_p), percent(result.acc))
         rows = [cells] if self._counts else [_HEADINGS, cells]
-        lines = [table_row(row, self._widths) for row in rows] + [f"    {detail}" for detail in _details(result)]
-        self._session.emit(result.to_json(), *lines)
+        text = [table_row(row, self._widths) for row in rows] + [f"    {detail}" for detail in _details(result)]
+        self._session.emit(as_json(result), *text)
         self._counts[result.verdict] += 1
+        self._ledger_date = self._ledger_date or result.ledger_date
 
     def explain(self) -> None:
         """Count the verdicts that came up, and say what each means."""
@@ -35,6 +39,8 @@ class VerdictTable:
         for verdict, count in self._counts.most_common():
             for line in textwrap.wrap(f"{count} {verdict}: {MEANINGS[verdict]}", 100, subsequent_indent="    "):
                 say(line)
+        if self._ledger_date:
+            say(f"Ledger date: {self._ledger_date}. Clips issued later cannot be traced with it.")
 
 
 def _bound(log10_p: float | None) -> str:
@@ -49,7 +55,7 @@ def _details(result: Verification) -> Iterator[str]:
         )
     elif result.verdict is Verdict.UNUSABLE:
         yield result.reason
-    yield from map(_span, result.segments)
+    yield from (_line(result, line) for line in lines(result))
     if result.note is not None:
         yield f"Note: {result.note}"
     if result.damage:
@@ -58,9 +64,7 @@ def _details(result: Verification) -> Iterator[str]:
         yield notice
 
 
-def _span(segment: Segment) -> str:
-    finding = {
-        Verdict.TRACED: f"issued to {segment.user}",
-        Verdict.CONTENT_MISMATCH: f"the mark of {segment.user}, which may have been copied: no evidence against them",
-    }.get(segment.verdict, "a mark whose user cannot be named")
-    return f"{segment.start_s:.1f} to {segment.end_s:.1f} s, channel {segment.channel}: {finding}"
+def _line(result: Verification, line: Line) -> str:
+    time = f"At {line.start_s:.1f} s" if line.is_edit else f"{line.start_s:.1f} to {line.end_s:.1f} s"
+    place = ", ".join(filter(None, [time, lane_name(result, line.track, line.channel)]))
+    return f"{place}: {line.text}" + (f" ({line.detail})" if line.detail else "")

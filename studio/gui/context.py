@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from studio.api import Studio
 from studio.audio.playback import default_device
-from studio.errors import AudioError
+from studio.errors import AudioError, WorkspaceError
 from studio.gui.jobs import Job, JobQueue
 from studio.models.card import Card
 
@@ -65,6 +65,14 @@ class Context(QObject):
     def has_work(self) -> bool:
         """Whether a job that the user began is running."""
         return any(job.title and job.cancellable and not job.cancelled for queue in self.queues for job in queue.jobs)
+
+    @property
+    def exported_at(self) -> str | None:
+        """The date of a verify-only workspace. One that cannot be opened says so in the jobs that use it."""
+        try:
+            return self.studio.workspace.exported_at
+        except WorkspaceError:
+            return None
 
     def scratch_folder(self) -> Path:
         """A new folder that lasts as long as this workspace is open."""

@@ -51,15 +51,15 @@ class Form(QDialog):
         self._submit = submit
         self.problem = Label(role="heading", wrap=True)
         self.problem.hide()
-        form = QFormLayout()
+        self.rows = QFormLayout()
         for name, field in fields.items():
             field.setAccessibleName(name)
-            form.addRow(name, field)
+            self.rows.addRow(name, field)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole).setProperty("role", "primary")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.setLayout(column(Label(advice, "muted", wrap=True), form, self.problem, buttons, gap=12, margin=16))
+        self.setLayout(column(Label(advice, "muted", wrap=True), self.rows, self.problem, buttons, gap=12, margin=16))
         _open(self)
 
     def accept(self) -> None:

@@ -13,6 +13,8 @@ from studio.gui.dialogs import inform
 from studio.gui.lanes.content import MOST_LANES
 from studio.gui.lanes.deck import GESTURES, Deck
 from studio.gui.rack.panel import RackPanel
+from studio.gui.tabs.users.transfer import ask_to_restore
+from studio.gui.tabs.verify.reports import ask_for_public_key, ask_to_check
 from studio.gui.theme import THEMES
 from studio.gui.wording import ACC_TIP, BOUND_TIP, BPS_TIP, VERDICTS
 
@@ -73,6 +75,10 @@ class Menus(QObject):
         self._add(menu, "&Save…", lambda: (save := window.page.saver()) and save(), "Ctrl+S", when=self._can_save)
         menu.addSeparator()
         self._add(menu, "Open &workspace…", window.choose_workspace)
+        self._add(menu, "&Restore a backup or an export…", lambda: ask_to_restore(window.page))
+        menu.addSeparator()
+        self._add(menu, "&Check a report…", lambda: ask_to_check(window.page))
+        self._add(menu, "Save an examiner's public &key…", lambda: ask_for_public_key(window.page))
         menu.addSeparator()
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 

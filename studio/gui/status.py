@@ -70,7 +70,8 @@ class StatusBar(QStatusBar):
     def _show_facts(self) -> None:
         studio = self._context.studio
         place = "practice" if self._context.practice else short_path(studio.path)
-        self.workspace.setText(f"Workspace: {place}" if studio.has_workspace else "No workspace yet")
+        kind = "Verify-only workspace" if self._context.exported_at else "Workspace"
+        self.workspace.setText(f"{kind}: {place}" if studio.has_workspace else "No workspace yet")
         self.workspace.setToolTip(tip(f"Users, keys and the ledger are kept in {studio.path}"))
         default = next((card.name for card in self._context.cards if card.default), "…")
         self.model.setText(f"Default model: {default}")

@@ -22,6 +22,7 @@ from studio.gui.tabs.page import Page
 from studio.gui.tabs.studio.tab import StudioTab
 from studio.gui.tabs.train.tab import TrainTab
 from studio.gui.tabs.users.tab import UsersTab
+from studio.gui.tabs.users.transfer import SUFFIXES, ask_where_to_restore
 from studio.gui.tabs.verify.tab import VerifyTab
 from studio.gui.widgets.focus import tidy
 from studio.workspace.workspace import Workspace
@@ -187,7 +188,10 @@ class MainWindow(QMainWindow):
             # Accepting a proposed move would tell the file manager to delete the originals.
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            self.page.take_files(paths)
+            if len(paths) == 1 and paths[0].suffix.lower() in SUFFIXES:
+                ask_where_to_restore(self.page, paths[0])
+            else:
+                self.page.take_files(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._settings.setValue("geometry", self.saveGeometry())

@@ -8,16 +8,24 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
 from studio.errors import AudioError, StudioError, UsageError
 from studio.files import refuse_existing, whole_file
 from studio.paths import APP_NAME
 from studio.progress import Progress, no_progress
 from studio.reporting import signing, wording
+from studio.reporting.tables import as_json
+from studio.reporting.timeline import how_found, lane_name, lines, strongest_span
 from studio.tracing.result import Verdict, Verification
 from studio.workspace.database import now
+from studio.workspace.summary import summarize
 from studio.workspace.workspace import Workspace
 
-_CONVERSIONS = "Decoded, and resampled in memory to each model's rate. The file itself was only read."
+_CONVERSIONS = (
+    "Decoded to floating point and resampled to 22,050 Hz in memory, each channel on its own. "
+    "The file itself was only read."
+)
 
 
 @dataclass(frozen=True)
@@ -41,15 +49,15 @@ def report_files(path: Path) -> tuple[Path, Path]:
 def write_report(
     results: Sequence[Verification],
     path: Path,
-    *,
     workspace: Workspace,
     case: str,
     examiner: str,
+    key: Ed25519PrivateKey,
+    *,
     overwrite: bool = False,
-    signing_key: Path | None = None,
     progress: Progress = no_progress,
 ) -> None:
-    """Write `path` and its JSON, signed with the PEM file `signing_key` or else the key kept for `examiner`."""
+    """Write `path` and its JSON, signed with `key`."""
     pdf_path, json_path = report_files(path)
     if not (case.strip() and examiner.strip() and results):
         raise UsageError("A report needs a case, an examiner and at least one verified file.")
@@ -58,7 +66,6 @@ def write_report(
     if not overwrite:
         refuse_existing(pdf_path)
         refuse_existing(json_path)
-    key = signing.read_private_key(signing_key) if signing_key else signing.examiner_key(workspace, examiner)
     report = {
         "case": case.strip(),
         "examiner": examiner.strip(),
@@ -74,7 +81,9 @@ def write_report(
     with whole_file(json_path, overwrite=overwrite) as json_draft, whole_file(pdf_path, overwrite=overwrite) as draft:
         json_draft.write_bytes(signing.sign(report, key))
         draft.write_bytes(pdf)
-        workspace.audit.append("report", {name: report[name] for name in ("case", "examiner", "pdf_sha256")})
+        workspace.audit.append(
+            "report", {name: report[name] for name in ("case", "examiner", "public_key", "pdf_sha256")}
+        )
 
 
 def check_report(path: Path, public_key: Path | None = None) -> CheckedReport:
@@ -92,25 +101,19 @@ def check_report(path: Path, public_key: Path | None = None) -> CheckedReport:
 
 
 def _registry(workspace: Workspace) -> dict[str, Any]:
-    newest = workspace.ledger.clips(limit=1)
-    models = {(issued.model, issued.model_id) for issued in workspace.ledger.formats()}
-    return {
-        "workspace_id": workspace.id,
-        "users": workspace.users.count(),
-        "clips": workspace.ledger.count(),
-        "last_issued_at": newest[0].issued_at if newest else None,
-        "key_version": workspace.keys.current,
-        "models": [{"name": name, "model_id": model_id} for name, model_id in sorted(models)],
-    }
+    models = sorted({(issued.model, issued.model_id) for issued in workspace.ledger.formats()})
+    return asdict(summarize(workspace)) | {"models": [{"name": name, "model_id": id_} for name, id_ in models]}
 
 
 def _input(result: Verification, workspace: Workspace) -> dict[str, Any]:
+    clip_ids = dict.fromkeys(segment.clip_id for segment in result.segments if segment.clip_id)
     issued_files = workspace.ledger.files(result.clip_id) if result.clip_id else []
-    return result.to_json() | {
+    return as_json(result) | {
         "meaning": wording.MEANINGS[result.verdict],
         "limit_notice": wording.limit_notice(result.limit),
         "conversions": None if result.verdict is Verdict.UNUSABLE else _CONVERSIONS,
         "registered": [asdict(workspace.users.get(user)) for user in result.users],
+        "clips": [asdict(workspace.ledger.get(clip_id)) for clip_id in clip_ids],
         "identical_to": next((file.name for file in issued_files if file.sha256 == result.sha256), None),
     }
 
@@ -122,13 +125,22 @@ def _render(report: dict[str, Any], results: Sequence[Verification], progress: P
         views = []
         for number, result in enumerate(results):
             progress(number / len(results))
-            views.append(
-                {
-                    "picture": _save_picture(result, Path(folder, str(number))),
-                    "acc": wording.percent(result.acc) or None,
-                }
-            )
+            views.append(_view(result) | {"picture": _save_picture(result, Path(folder, str(number)))})
         return typeset(report | {"titles": wording.TITLES, "views": views}, Path(folder))
+
+
+def _view(result: Verification) -> dict[str, Any]:
+    """What the PDF shows that follows from the signed fields."""
+    strongest = strongest_span(result)
+    return {
+        "acc": wording.percent(result.acc) or None,
+        "strongest": strongest and asdict(strongest),
+        "found_by": "; ".join(how_found(strongest) if strongest else []) or None,
+        "lines": [
+            asdict(line) | {"lane": lane_name(result, line.track, line.channel), "is_edit": line.is_edit}
+            for line in lines(result)
+        ],
+    }
 
 
 def _save_picture(result: Verification, target: Path) -> dict[str, Any] | None:
@@ -137,14 +149,18 @@ def _save_picture(result: Verification, target: Path) -> dict[str, Any] | None:
 
     if result.verdict is Verdict.UNUSABLE or not result.file or not result.duration_s:
         return None
+    # Of several tracks, the one with the strongest span, or else the longest.
+    longest = max(range(len(result.tracks)), key=lambda number: result.tracks[number].duration_s, default=0)
+    track = span.track if (span := strongest_span(result)) else longest
     try:
         with Path(result.file).open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != result.sha256:
                 return None
-        grey = spectrogram(Path(result.file), result.duration_s)
+        grey = spectrogram(Path(result.file), result.duration_s, track)
     except (OSError, AudioError):
         return None
     with whole_file(target) as draft:
         draft.write_bytes(grey.tobytes())
     height, width = grey.shape
-    return {"file": target.name, "width": width, "height": height, "top_hz": TOP_HZ, "range_db": RANGE_DB}
+    scales = {"width": width, "height": height, "top_hz": TOP_HZ, "range_db": RANGE_DB}
+    return {"file": target.name, "track": track} | scales

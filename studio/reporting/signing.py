@@ -1,6 +1,5 @@
-"""Examiners' Ed25519 keys, and JSON signed with them."""
+"""Ed25519 keys in PEM files, and JSON signed with them."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -9,38 +8,30 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from studio.errors import StudioError, UsageError
-from studio.files import whole_file
-from studio.workspace.users import clean_name
-from studio.workspace.workspace import Workspace, creation_lock
+from studio.errors import StudioError
+from studio.workspace.examiners import Examiners
+from studio.workspace.workspace import Workspace
 
 REPORT_VERSION = 1
 
 
-def examiner_key(workspace: Workspace, examiner: str) -> Ed25519PrivateKey:
-    """The key kept for this name, made on first use. It owes nothing to the workspace's key and is in no backup."""
-    name = clean_name(examiner)
-    if not name:
-        raise UsageError("Name the examiner: each has a signing key of their own.")
-    path = workspace.path / "examiners" / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.pem"
-    with creation_lock(workspace.path):
-        if not path.exists():
-            pem = Ed25519PrivateKey.generate().private_bytes(
-                serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-            )
-            with whole_file(path, private=True) as draft:
-                draft.write_bytes(pem)
-    return read_private_key(path)
-
-
-def read_private_key(path: Path) -> Ed25519PrivateKey:
+def choose_key(workspace: Workspace, examiner: str, passphrase: str | None, file: Path | None) -> Ed25519PrivateKey:
+    """The key in a PEM file, or else the one kept for the examiner."""
+    if file is None:
+        return Examiners(workspace).signing_key(examiner, passphrase)
+    password = (passphrase or "").encode(errors="surrogateescape") if is_encrypted(file) else None
     try:
-        key = serialization.load_pem_private_key(read_bytes(path), password=None)
+        key = serialization.load_pem_private_key(read_bytes(file), password)
     except (ValueError, TypeError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, Ed25519PrivateKey):
-        raise StudioError(f"{path} is not an unencrypted Ed25519 private key in PEM form.")
+        doubt = "" if password is None else ", or its passphrase is wrong"
+        raise StudioError(f"{file} is not an Ed25519 private key in PEM form{doubt}.")
     return key
+
+
+def is_encrypted(file: Path) -> bool:
+    return b"BEGIN ENCRYPTED PRIVATE KEY" in read_bytes(file)
 
 
 def read_public_key(path: Path) -> Ed25519PublicKey:

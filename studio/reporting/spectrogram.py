@@ -16,14 +16,14 @@ _FRAME = 256
 _COLUMNS = 800
 
 
-def spectrogram(path: Path, duration_s: float) -> NDArray[np.uint8]:
+def spectrogram(path: Path, duration_s: float, track: int = 0) -> NDArray[np.uint8]:
     """Grey levels of shape (frequencies, times): the highest frequency first, and the loudest cell black."""
     hop = _FRAME // 2
     frame_count = max(1, int(duration_s * _RATE) // hop - 1)
     power = np.zeros((min(_COLUMNS, frame_count), _FRAME // 2 + 1))
     window = np.hanning(_FRAME)
     pending, done = np.empty(0), 0
-    with AudioFile(path) as file:
+    with AudioFile(path, track) as file:
         mono = (to_mono(Audio(block, file.rate))[None] for block in file.blocks())
         for block in resample_blocks(mono, file.rate, _RATE):
             pending = np.concatenate([pending, block[0]])

@@ -3,10 +3,14 @@
 import csv
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from studio.files import whole_file
+from studio.reporting.timeline import lane_name, lines
 from studio.tracing.result import Segment, Verification
+from studio.tracing.timeline import edits, unmarked
 
 COLUMNS = (
     "file",
@@ -25,20 +29,25 @@ COLUMNS = (
     "issued_at",
     "note",
     "segments",
+    "edits",
     "duration_s",
     "format",
     "damage",
     "sha256",
+    "ledger_date",
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
+def as_json(result: Verification) -> dict[str, Any]:
+    """The result's fields, and what its timeline shows between the spans."""
+    between = {"unmarked": list(map(asdict, unmarked(result))), "edits": list(map(asdict, edits(result)))}
+    return result.to_json() | between
+
+
 def write_csv(results: Sequence[Verification], path: Path, overwrite: bool = False) -> None:
     """One row a file."""
-    records = (
-        result.to_json() | {"users": "; ".join(result.users), "segments": "; ".join(map(_describe, result.segments))}
-        for result in results
-    )
+    records = (result.to_json() | _lists_as_text(result) for result in results)
     write_rows(COLUMNS, ([fields[column] for column in COLUMNS] for fields in records), path, overwrite)
 
 
@@ -57,11 +66,20 @@ def write_rows(columns: Sequence[str], rows: Iterable[Iterable[object]], path: P
 def write_json(results: Sequence[Verification], path: Path, overwrite: bool = False) -> None:
     """A list of the objects that `trinimark verify --json` prints."""
     with whole_file(path, overwrite=overwrite) as draft:
-        draft.write_text(json.dumps([result.to_json() for result in results], indent=2) + "\n", encoding="ascii")
+        draft.write_text(json.dumps(list(map(as_json, results)), indent=2) + "\n", encoding="ascii")
 
 
-def _describe(segment: Segment) -> str:
-    span = f"{segment.start_s:.1f}-{segment.end_s:.1f} s, channel {segment.channel}: {segment.verdict}"
+def _lists_as_text(result: Verification) -> dict[str, str]:
+    return {
+        "users": "; ".join(result.users),
+        "segments": "; ".join(_describe(result, segment) for segment in result.segments),
+        "edits": "; ".join(f"{line.start_s:.1f} s: {line.text}" for line in lines(result) if line.is_edit),
+    }
+
+
+def _describe(result: Verification, segment: Segment) -> str:
+    place = [f"{segment.start_s:.1f}-{segment.end_s:.1f} s", lane_name(result, segment.track, segment.channel)]
+    span = f"{', '.join(filter(None, place))}: {segment.verdict}"
     return f"{span} ({segment.user})" if segment.user else span
 
 

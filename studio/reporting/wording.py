@@ -39,10 +39,11 @@ LIMITS = (
     "The bound covers the tag alone. The check that the sound is an issued clip has an error rate of its own, "
     "which is measured and not proven. Other speech that is mixed in, if no louder than the voice, can pass that "
     "check, and so can a replaced piece of under half a second. A verdict speaks only for the spans listed.",
-    "A mark can be weakened or erased, for example by a change of speed or pitch, by another vocoder, "
-    "or by marking the clip again.",
-    "Whoever holds the workspace and its key can issue a clip in any user's name. Every finding assumes that "
-    "they were kept safe and that each clip went to the user on record.",
+    "A mark can be weakened or erased, for example by heavy noise, by large changes of speed or pitch, by voice "
+    "conversion or by marking the clip again. So a stretch in which no mark was found may still have been issued.",
+    "Whoever holds the workspace can issue a clip in any user's name, and whoever holds a verify-only export of it "
+    "can, with other software, make a copy of an issued clip that carries its user's mark. Every finding assumes that "
+    "both were kept safe and that each clip went to the user on record.",
     "Dates come from the clocks of the computers used. This report claims conformance to no standard.",
 )
 

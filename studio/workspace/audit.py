@@ -14,6 +14,8 @@ from studio.errors import WorkspaceError
 from studio.workspace.database import Database, now
 from studio.workspace.secret import Secret
 
+_LISTED = 5
+
 
 @dataclass(frozen=True)
 class AuditEntry:
@@ -21,6 +23,19 @@ class AuditEntry:
     at: str
     event: str
     details: dict[str, Any]
+    digest: str
+    """Vouches for this entry and all before it."""
+
+    @property
+    def summary(self) -> str:
+        """The details on one line, with long lists cut short."""
+        return "; ".join(f"{name}: {_brief(value)}" for name, value in self.details.items() if value not in (None, []))
+
+
+def _brief(value: object) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    return ", ".join(map(str, value[:_LISTED])) + (f" and {len(value) - _LISTED:,} more" * (len(value) > _LISTED))
 
 
 class AuditLog:
@@ -28,25 +43,34 @@ class AuditLog:
         self._database = database
         self._secret = Secret(root.derive("audit"))
 
-    def append(self, event: str, details: Mapping[str, Any]) -> None:
-        """Log an event without waiting for the disk: a power cut can lose the last entries, but breaks no chain."""
-        with self._database.transaction(durable=False) as connection:
-            self.append_within(connection, event, details)
+    def append(self, event: str, details: Mapping[str, Any]) -> int:
+        """Log an event and return its number.
 
-    def append_within(self, connection: sqlite3.Connection, event: str, details: Mapping[str, Any]) -> None:
+        This does not wait for the disk: a power cut can lose the last entries, but breaks no chain.
+        """
+        with self._database.transaction(durable=False) as connection:
+            return self.append_within(connection, event, details)
+
+    def append_within(self, connection: sqlite3.Connection, event: str, details: Mapping[str, Any]) -> int:
         """Log an event in the transaction that carries it out, so that neither is stored without the other."""
         [(link,)] = connection.execute("SELECT link FROM audit_head")
         entry = (now(), event, json.dumps(dict(details), separators=(",", ":")))
         digest = self._digest(link, entry)
-        connection.execute("INSERT INTO audit (at, event, details, digest) VALUES (?, ?, ?, ?)", (*entry, digest))
         connection.execute("UPDATE audit_head SET link = ?", (self._link_after(digest),))
+        insert = "INSERT INTO audit (at, event, details, digest) VALUES (?, ?, ?, ?)"
+        return connection.execute(insert, (*entry, digest)).lastrowid or 0
+
+    def count(self) -> int:
+        return self._database.value("SELECT coalesce(max(number), 0) FROM audit")
 
     def entries(self, offset: int = 0, limit: int = 100) -> list[AuditEntry]:
         """Oldest first."""
-        rows = self._database.rows(
-            "SELECT number, at, event, details FROM audit WHERE number > ? ORDER BY number LIMIT ?", offset, limit
-        )
-        return [AuditEntry(number, at, event, json.loads(details)) for number, at, event, details in rows]
+        query = "SELECT number, at, event, details, lower(hex(digest)) FROM audit WHERE number > ? ORDER BY 1 LIMIT ?"
+        rows = self._database.rows(query, offset, limit)
+        try:
+            return [AuditEntry(row[0], row[1], row[2], json.loads(row[3]), row[4]) for row in rows]
+        except (ValueError, TypeError) as error:
+            raise WorkspaceError("The audit log is damaged. Check it to find the entry.") from error
 
     def check(self) -> int:
         """Return the number of entries, or raise WorkspaceError at the first that breaks the chain."""

@@ -48,7 +48,10 @@ CREATE TABLE formats (
     model TEXT NOT NULL, model_id TEXT NOT NULL, key_version INTEGER NOT NULL, bps INTEGER NOT NULL,
     has_note INTEGER NOT NULL, UNIQUE (model_id, key_version, bps, has_note)
 );
-CREATE TABLE examiners (name TEXT PRIMARY KEY, public_key BLOB NOT NULL, salt BLOB, sealed BLOB NOT NULL);
+CREATE TABLE examiners (
+    name TEXT PRIMARY KEY, public_key BLOB NOT NULL, has_passphrase INTEGER NOT NULL, salt BLOB NOT NULL,
+    sealed BLOB NOT NULL
+);
 CREATE TABLE audit (
     number INTEGER PRIMARY KEY, at TEXT NOT NULL, event TEXT NOT NULL, details TEXT NOT NULL, digest BLOB NOT NULL
 );

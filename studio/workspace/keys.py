@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from studio.errors import WorkspaceError
 from studio.workspace.audit import AuditLog
 from studio.workspace.database import Database, now
-from studio.workspace.secret import SECRET_BYTES, Secret
+from studio.workspace.secret import SECRET_BYTES, Secret, frame
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Keys:
 
     def rotate(self) -> int:
         """Start a new version and return it. Clips issued under older ones still trace."""
+        self._database.refuse_in_export("rotate the key")
         with self._database.transaction() as connection:
             [(version,)] = connection.execute("SELECT coalesce(max(version), 0) + 1 FROM key_versions")
             salt = secrets.token_bytes(SECRET_BYTES)
@@ -46,9 +47,24 @@ class Keys:
 
     def derive(self, version: int, *context: str) -> bytes:
         """32 bytes that depend on the version's key and on every part of `context`."""
+        if self._database.is_export:
+            return self._exported(version, context)
         if version not in self._secrets:
             salt = self._database.value("SELECT salt FROM key_versions WHERE version = ?", version)
             if salt is None:
                 raise WorkspaceError(f"This workspace has no key version {version}.")
             self._secrets[version] = Secret(self._root.derive("key version", salt.hex()))
         return self._secrets[version].derive(*context)
+
+    def derive_local(self, purpose: str, *context: str) -> bytes:
+        """The same from this folder's key file alone. No mark depends on it, and no export holds it."""
+        return self._root.derive("local", purpose, *context)
+
+    def _exported(self, version: int, context: tuple[str, ...]) -> bytes:
+        query = "SELECT value FROM reading_keys WHERE key_version = ? AND context = ?"
+        if value := self._database.value(query, version, frame(*context)):
+            return value
+        raise WorkspaceError(
+            f"This verify-only export lacks a key for that ({context[0]}, key version {version}). "
+            "It reads only the models and rates that had issued clips by its date."
+        )

@@ -4,7 +4,6 @@ import hashlib
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import overload
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from studio.errors import WorkspaceError
 from studio.workspace.database import Database
 from studio.workspace.keys import Keys
+from studio.workspace.ledger import Format
 from studio.workspace.users import Users, clean_id
 
 BLOCK_USERS = 8192
@@ -57,18 +57,10 @@ class UserIds(Sequence[str]):
 
 @dataclass(frozen=True, eq=False)
 class TagTable:
-    """Column i of `words` begins with the tag of `ids[i]`, which has `length` bits."""
+    """Column i of `words` begins with the tag of `ids[i]`."""
 
     ids: Sequence[str]
     words: Words
-    length: int
-
-    @cached_property
-    def packed(self) -> NDArray[np.uint8]:
-        """Row i, of shape (ceil(length / 8),), is `np.packbits` of the tag of `ids[i]`."""
-        packed = as_rows(self.words)[:, : -(-self.length // 8)].copy()
-        packed[:, -1] &= (0xFF << (-self.length % 8)) & 0xFF
-        return packed
 
 
 def as_rows(words: Words) -> NDArray[np.uint8]:
@@ -104,8 +96,13 @@ class Tags:
             known = self._tables.get((key_version, length))
             if known is None or len(known.ids) != len(ids):
                 words = self._extend(ids, key_version, word_count(length))
-                known = self._tables[key_version, length] = TagTable(ids, words, length)
+                known = self._tables[key_version, length] = TagTable(ids, words)
             return known
+
+    def widest_tables(self, formats: Sequence[Format]) -> list[tuple[TagTable, int]]:
+        """With each key version that `formats` use, a table long enough for all of them."""
+        longest = {form.key_version: form.bps for form in sorted(formats, key=lambda form: form.bps)}
+        return [(self.table(version, length), version) for version, length in longest.items()]
 
     def _extend(self, ids: UserIds, key_version: int, count: int) -> Words:
         """The first `count` words of every tag. Tables of all lengths share what has been loaded."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -20,20 +21,34 @@ KEY_FILE = "workspace.key"
 MODELS_FOLDER = "models"
 
 
+@dataclass(frozen=True)
+class ExportStamp:
+    """What a verify-only export says of itself, under its signature."""
+
+    workspace_id: str
+    exported_at: str
+    sequence: int
+    """The number of its entry in the exporting workspace's audit log."""
+    signer: str
+
+    @classmethod
+    def read(cls, database: Database) -> Self | None:
+        rows = database.rows("SELECT * FROM export") if database.is_export else []
+        return cls(*rows[0]) if rows else None
+
+
 class Workspace:
     """One folder, usable from several threads and processes at once. Get one from `Workspace.open`."""
 
     def __init__(self, database: Database, root: Secret) -> None:
         self.path = database.path.parent
-        self.id = root.public_id
+        self._own_id = root.public_id
         self.database = database
         self.audit = AuditLog(database, root)
         self.keys = Keys(database, root, self.audit)
         self.users = Users(database, self.audit)
         self.tags = Tags(database, self.keys, self.users)
         self.ledger = Ledger(database, self.audit)
-        self.exported_at: str | None = None
-        """Set in a verify-only export."""
 
     @classmethod
     def open(cls, path: Path, *, create: bool = False) -> Self:
@@ -63,6 +78,20 @@ class Workspace:
             raise WorkspaceError(f"Cannot look into the workspace {path}: {error.strerror}.") from error
 
     @property
+    def export(self) -> ExportStamp | None:
+        """Set in a verify-only export. Another program may update it at any time."""
+        return ExportStamp.read(self.database)
+
+    @property
+    def id(self) -> str:
+        """Names the workspace that issues the clips, and reveals nothing of its key."""
+        return stamp.workspace_id if (stamp := self.export) else self._own_id
+
+    @property
+    def exported_at(self) -> str | None:
+        return stamp.exported_at if (stamp := self.export) else None
+
+    @property
     def ledger_date(self) -> str:
         """The ledger knows nothing that was issued later."""
         newest = self.ledger.clips(limit=1)
@@ -84,7 +113,7 @@ class Workspace:
 
 @contextmanager
 def creation_lock(path: Path) -> Iterator[None]:
-    """Make the folder, and let one process at a time put a workspace into it."""
+    """Make the folder, and let one process at a time put a workspace into it or take an export out."""
     from filelock import FileLock  # Its import would slow every command, and only creation needs it.
 
     try:
@@ -92,7 +121,7 @@ def creation_lock(path: Path) -> Iterator[None]:
         with FileLock(path / ".lock"):
             yield
     except OSError as error:
-        raise WorkspaceError(f"Cannot create a workspace in {path}: {error.strerror or error}.") from error
+        raise WorkspaceError(f"Cannot create files in the workspace {path}: {error.strerror or error}.") from error
 
 
 def _create(path: Path) -> None:
@@ -111,6 +140,6 @@ def _create(path: Path) -> None:
         with whole_file(path / DATABASE_FILE, private=True) as draft, Workspace(Database(draft), root) as workspace:
             with workspace.database.connection() as connection:
                 connection.executescript(SCHEMA)
-                connection.execute("INSERT INTO identity VALUES (?)", (workspace.id,))
+                connection.execute("INSERT INTO identity VALUES (?)", (root.public_id,))
             workspace.keys.rotate()
             workspace.database.flush()

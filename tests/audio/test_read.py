@@ -119,7 +119,7 @@ def test_joined_mp3s_of_different_rates_keep_their_speed(path):
 
 
 def test_amr(path):
-    # No AMR encoder is at hand, but any 31 bytes after the header byte are a valid 12.2 kbps frame of 20 ms.
+    # Any 31 bytes after the header byte are a valid 12.2 kbps frame of 20 ms.
     rng = np.random.default_rng(0)
     samples, file = examine(path, b"#!AMR\n" + b"".join(b"\x3c" + rng.bytes(31) for _ in range(50)))
     assert (samples.shape, file.format, file.damage) == ((1, 8000), "AMR, 8000 Hz, 1 channel", None)

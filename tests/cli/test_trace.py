@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from studio.cli.passphrases import SIGNING_VARIABLE
+
 
 def test_verify_without_a_workspace_is_an_error_not_a_verdict(run):
     result = run("verify speech.flac", 1)
@@ -52,7 +54,7 @@ def test_no_mark_is_no_failure(run_json, enrolled):
         ("--case 7", 2, "go with --report"),
         ("--report r.txt --case 7 --examiner A", 2, ".pdf"),
         ("--report r.pdf --csv r.json --case 7 --examiner A", 2, "report's files"),
-        ("--report r.pdf --case 7 --examiner A --signing-key speech.flac", 1, "not an unencrypted"),
+        ("--report r.pdf --case 7 --examiner A --signing-key speech.flac", 1, "not an Ed25519 private"),
         ("--csv speech.flac --overwrite", 2, "also an input"),
     ],
 )
@@ -65,3 +67,14 @@ def test_the_demo_traces_its_clip_and_leaves_nothing(run_json):
     findings = [(result["verdict"], result["users"]) for result in run_json("demo")]
     assert findings == [("traced", ["alice"]), ("traced", ["alice"]), ("no_mark", [])]
     assert list(Path().iterdir()) == [Path("speech.flac")]
+
+
+def test_a_signing_key_is_under_its_passphrase_from_the_first_that_is_given(run, enrolled):
+    line = "verify speech.flac --report r.pdf --case 7 --examiner A --overwrite"
+    assert "has no passphrase" in run(line).stderr
+    public = run("report key A").stdout
+    assert "Warning" not in run(line, env={SIGNING_VARIABLE: "long enough"}).stderr
+    assert SIGNING_VARIABLE in run(line, 2).stderr
+    wrong = run(line, 1, env={SIGNING_VARIABLE: "not the one"})
+    assert (wrong.stdout, "is wrong" in wrong.stderr) == ("", True)
+    assert run("report key A").stdout == public != run("report key A --renew").stdout

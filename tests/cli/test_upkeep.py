@@ -16,3 +16,21 @@ def test_audit_check_fails_on_an_edited_log(run, run_json, enrolled):
     with closing(sqlite3.connect("home/workspace.db")) as connection:
         connection.executescript("UPDATE audit SET details = replace(details, 'bob', 'eve')")
     assert "broken at entry 2" in run("audit check", 1).stderr
+
+
+def test_an_analyst_verifies_with_an_export_and_cannot_issue(run, run_json, enrolled, monkeypatch):
+    monkeypatch.setenv("TRINIMARK_PASSPHRASE", "long enough")
+    run("synth speech.flac --user bob -o bob.wav")
+    [stamp] = run_json("workspace export lab.export")
+    assert run_json("workspace show")[0]["export_signer"] == stamp["signer"]
+    monkeypatch.setenv("TRINIMARK_HOME", "analyst")
+    assert "not signed with the key given" in run("workspace restore lab.export --signer 00", 1).stderr
+    assert "verify-only" in run(f"workspace restore lab.export --signer {stamp['signer']}").stdout
+    [result] = run_json("verify bob.wav")
+    assert (result["users"], result["ledger_date"]) == (["bob"], stamp["exported_at"])
+    assert run_json("extract bob.wav --bps 100")[0]["bits"] == result["bits"]
+    issuing = [f"{verb} speech.flac --user bob -o new.wav" for verb in ("synth", "mark")]
+    for line in [*issuing, "users add eve", "users revoke bob", "keys rotate", "workspace export again"]:
+        assert "verify-only export, which cannot" in run(line, 1).stderr
+    assert [entry["event"] for entry in run_json("audit list")] == ["install", "verify"]
+    assert "users: bob" in run("audit list --last 1").stdout.splitlines()[1]

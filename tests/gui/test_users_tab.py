@@ -1,8 +1,12 @@
+import subprocess
+import sys
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from tests.gui.driving import answer, choose_path, click, dialog, drop, message, press, settle
+from studio import Studio
+from tests.gui.driving import answer, choose_path, click, click_row, dialog, drop, message, press, settle, turn_wheel
 
 MARKUP = "<b>x</b> & '; --"
 
@@ -16,9 +20,17 @@ def test_users_are_added_imported_found_and_revoked(new_window, tmp_path):
     answer(window, "Import")
     settle(window)
     assert "Added 250 users" in message(tab)
-    click(tab.registry.pager.next)
+    table, last = tab.registry.table, tab.registry.list.room - 1
+    tab.registry.list.bar.setValue(100)
     settle(window)
-    assert (tab.registry.table.text(0, 0), tab.registry.pager.label.text()) == ("100", "101 to 200 of 250 users")
+    assert (table.text(0, 0), tab.registry.list.label.text()) == ("100", f"101 to {101 + last} of 250 users")
+    assert (table.chosen_row(), tab.profile.heading.text()) == (None, "000")
+    turn_wheel(table, -1, zoom=False)
+    settle(window)
+    click_row(table, last)
+    QTest.keyClick(table, Qt.Key.Key_Down)
+    settle(window)
+    assert (table.text(0, 0), tab.profile.heading.text()) == ("104", str(104 + last))
 
     for _ in range(2):
         QTest.keyClicks(tab.new_id, MARKUP)
@@ -27,7 +39,7 @@ def test_users_are_added_imported_found_and_revoked(new_window, tmp_path):
     assert "already enrolled" in message(tab)
     assert tab.profile.heading.text() == MARKUP
     assert tab.profile.tag.reading.bits.count("1") == tab.studio.workspace.tags.of(MARKUP, 1, 100).sum()
-    assert "<b>" not in tab.registry.table.cells.item(50, 0).toolTip()
+    assert "<b>" not in table.cells.item(table.chosen_row(), 0).toolTip()
 
     click(tab.profile.revoke_button)
     showing = [label for label in window.findChildren(QLabel) if "<b>" in label.text()]
@@ -35,7 +47,7 @@ def test_users_are_added_imported_found_and_revoked(new_window, tmp_path):
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
     answer(window, "Revoke")
     settle(window)
-    assert tab.registry.table.text(50, 2) == "Revoked"
+    assert table.text(table.chosen_row(), 2) == "Revoked"
     assert window.studio.bar.user.findText(MARKUP) == -1
 
     QTest.keyClicks(tab.registry.search, "007")
@@ -61,7 +73,7 @@ def test_a_rotated_backed_up_and_restored_workspace_still_traces(window, studio,
     answer(window, "Back up", **{"Once more": "long enough"})
     choose_path(window, tmp_path / "saved")
     settle(window)
-    tab.keys.ask_to_restore()
+    click(tab.keys.restore_button)
     choose_path(window, tmp_path / "saved.backup")
     answer(window, "Restore", Passphrase="long enough", Folder=str(tmp_path / "restored"))
     settle(window)
@@ -70,3 +82,72 @@ def test_a_rotated_backed_up_and_restored_workspace_still_traces(window, studio,
     settle(window)
     assert window.context.studio.path == tmp_path / "restored"
     assert window.verify.detail.badge.label.text() == "Traced to alice"
+
+
+def test_an_export_is_dropped_on_an_analysts_window_and_updated_there(window, open_window, studio, speech, tmp_path):
+    studio.synthesize(speech, user="alice").save(tmp_path / "alice.wav")
+    press(window, "Ctrl+4")
+    settle(window)
+    click(window.users.keys.export_button)
+    answer(window, "Export", **{"Passphrase": "long enough", "Once more": "long enough"})
+    choose_path(window, tmp_path / "first")
+    settle(window)
+    signer = message(window.users).split()[-1]
+    studio.add_user("carol")
+    studio.export(tmp_path / "second.export", "long enough")
+
+    analyst = open_window(tmp_path / "analyst")
+    for name, said in (("first", signer), ("second", signer), ("first", "is older")):
+        drop(analyst, tmp_path / f"{name}.export")
+        answer(analyst, "Restore", Passphrase="long enough", Signer=signer)
+        settle(analyst)
+        assert said in message(analyst.page)
+    analyst.verify_files([tmp_path / "alice.wav"])
+    settle(analyst)
+    assert analyst.verify.detail.badge.label.text() == "Traced to alice"
+    assert analyst.status.workspace.text().startswith("Verify-only")
+
+    analyst.tabs.setCurrentWidget(tab := analyst.users)
+    settle(analyst)
+    assert (tab.registry.list.label.text(), tab.profile.clips.text(0, 2)) == ("3 users", "synthesized")
+    assert not any(button.isVisible() for button in (tab.add_button, tab.keys.rotate_button, tab.profile.revoke_button))
+    click(tab.keys.audit_button)
+    settle(analyst)
+    log = dialog(analyst)
+    assert [log.table.text(row, 2) for row in range(3)] == ["verify", "update", "install"]
+    assert "whole" in message(log)
+    answer(analyst, "Close")
+
+
+def test_the_window_and_four_commands_race_to_create_and_share_one_workspace(new_window, tmp_path):
+    script = """
+import sys
+from studio.cli.main import trinimark
+import studio.api, filelock
+print(flush=True)
+sys.stdin.read()
+for number in range(5):
+    for line in (f"users add {sys.argv[2]}{number}", "keys rotate", "users list", "audit check"):
+        trinimark([*line.split(), "--workspace", sys.argv[1]], standalone_mode=False)
+"""
+    tab, path = new_window.users, new_window.context.studio.path
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    racers = [subprocess.Popen([sys.executable, "-c", script, path, name], **pipes) for name in "abcd"]
+    for racer in racers:
+        racer.stdout.readline()
+    press(new_window, "Ctrl+4")
+    for racer in racers:
+        racer.stdin.close()
+    for number in range(5):
+        tab.new_id.setText(f"window{number}")
+        click(tab.add_button)
+        settle(new_window)
+    for racer in racers:
+        with racer:
+            racer.stdout.read()
+    tab.refresh()
+    settle(new_window)
+    assert ([racer.returncode for racer in racers], message(tab)) == ([0] * 4, "")
+    assert tab.registry.list.label.text().endswith("25 users")
+    with Studio.open(path) as studio:
+        assert (studio.workspace.keys.current, studio.workspace.audit.check()) == (21, 46)

@@ -8,10 +8,12 @@ from studio.audio.sound import Audio
 from studio.audio.write import write_audio
 from studio.gui.lanes.viewport import SHORTEST_VIEW_S
 from studio.gui.tabs.verify.detail import facts_of
-from studio.gui.tabs.verify.examine import Finding, examine_file, examine_selection, segment_label
+from studio.gui.tabs.verify.examine import Finding, examine_file, examine_selection
 from studio.progress import no_progress
 from studio.reporting.report import check_report
+from studio.reporting.timeline import span_title
 from studio.tracing.result import Segment, Verdict, Verification
+from tests.audio.encoding import write_media
 from tests.gui.driving import (
     answer,
     choose_path,
@@ -52,10 +54,22 @@ def test_a_first_run_explains_itself_and_reaches_a_traced_clip(new_window, speec
     answer(new_window, "Save the report", Case="17")
     assert "examiner" in dialog(new_window).problem.text()
     answer(new_window, "Save the report", Examiner="The examiner")
+    assert "passphrase" in dialog(new_window).problem.text()
+    answer(new_window, "Save the report", **{"Passphrase": "long enough", "Once more": "long enough"})
     choose_path(new_window, tmp_path / "report.pdf")
     settle(new_window)
     assert "the 1 shown of 3" in message(tab)
     assert check_report(tmp_path / "report.pdf").case == "17"
+
+    pick(new_window.menuBar().actions()[0].menu(), "Save an examiner's public key")
+    answer(new_window, "Save the public key")
+    choose_path(new_window, tmp_path / "key.pem")
+    settle(new_window)
+    pick(new_window.menuBar().actions()[0].menu(), "Check a report")
+    choose_path(new_window, tmp_path / "report.pdf")
+    answer(new_window, "Check", **{"Key file": str(tmp_path / "key.pem")})
+    settle(new_window)
+    assert "unchanged since it was signed, with the key given" in message(tab)
 
 
 def test_exports_replace_nothing_unasked_and_never_an_input(window, tmp_path):
@@ -135,7 +149,7 @@ def test_a_content_mismatch_names_nobody_as_the_source(window, tmp_path):
     results.table.choose_row(0)
     assert [results.table.text(0, column) for column in (1, 2)] == ["Content mismatch", ""]
     assert window.verify.detail.badge.label.text() == "Content mismatch"
-    assert "Traced" not in segment_label(segment)
+    assert "Traced" not in span_title(segment)
 
 
 def test_each_span_shows_its_own_channel_bound_and_note(window, tmp_path):
@@ -171,3 +185,34 @@ def test_a_long_id_is_shown_whole_and_leaves_room_for_the_file(window, tmp_path)
     settle(window)
     assert table.columnWidth(2) >= table.sizeHintForColumn(2)
     assert table.columnWidth(0) >= 130
+
+
+def test_every_track_has_its_lanes_and_is_in_a_selection(window, studio, voices, tmp_path):
+    rate, tab = voices[0].rate, window.verify
+    clip = studio.synthesize(voices[0], user="bob").audio.samples
+    edited = Audio(np.concatenate([clip[:, : 2 * rate], clip[:, int(3.5 * rate) :]], axis=1), rate)
+    stereo = Audio(np.tile(voices[1].samples[:, : 3 * rate], (2, 1)), rate)
+    drop(window, write_media(tmp_path / "film.mkv", "matroska", "flac", stereo, edited))
+    settle(window)
+    assert [(lane.title, lane.caption) for lane in tab.deck.lanes] == [
+        ("Track 0", "channel 0"),
+        ("Track 0", "channel 1"),
+        ("Track 1", ""),
+    ]
+    assert "track 1: Cut: 1.5 s" in tab.detail.facts["Where"].text()
+    select(tab.deck, 2.5, 4.8)
+    click(tab.verify_selection_button)
+    settle(window)
+    [span] = tab.results.chosen().result.segments
+    assert (span.user, span.track, span.channel, len(tab.deck.lanes)) == ("bob", 1, 0, 3)
+    assert abs(span.clip_start_s - span.start_s - 1.5) < 0.02
+
+
+def test_without_a_sound_device_play_is_disabled_and_says_why(open_window, device, studio, speech, tmp_path):
+    device.present = False
+    window = open_window(studio.path)
+    write_audio(speech, tmp_path / "speech.wav")
+    drop(window, tmp_path / "speech.wav")
+    settle(window)
+    button = window.verify.deck.play_button
+    assert (len(window.verify.deck.lanes), button.isEnabled(), "No sound" in button.toolTip()) == (1, False, True)

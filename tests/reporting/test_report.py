@@ -1,6 +1,8 @@
+import hashlib
 import json
 import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,27 +10,33 @@ from pathlib import Path
 import pytest
 import typst
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from cryptography.hazmat.primitives.serialization import BestAvailableEncryption, Encoding, NoEncryption, PrivateFormat
+from hypothesis import example, given
 
+from studio import Studio
 from studio.errors import StudioError, UsageError
 from studio.reporting import signing
-from studio.reporting.report import check_report, write_report
+from studio.reporting.report import check_report
+from studio.tracing.result import SoundTrack
+from studio.workspace.ledger import ClipRecord
 from studio.workspace.users import NewUser
 from studio.workspace.workspace import Workspace
+from tests.fuzzing import quick, with_bytes_changed, with_one_value_changed
 
 
 @pytest.fixture
 def workspace(tmp_path):
     with Workspace.open(tmp_path / "workspace", create=True) as opened:
         opened.users.add([NewUser("alice", "Alice Ash"), "bob"])
+        opened.ledger.record(ClipRecord("c" * 32, "alice", "m", "1", 100, 1, "marked", "2026-01-01", 2, False), b"")
         yield opened
 
 
 @pytest.fixture
 def write(workspace, tmp_path):
     def run(results, case="Case 7", examiner="Examiner A", **options):
-        write_report(results, tmp_path / "report.pdf", workspace=workspace, case=case, examiner=examiner, **options)
+        with Studio.open(workspace.path) as studio:
+            studio.write_report(results, tmp_path / "report.pdf", case=case, examiner=examiner, **options)
         return tmp_path / "report.pdf"
 
     return run
@@ -42,13 +50,13 @@ def text_of(pdf):
 
 
 def public_key_file(workspace, examiner, path):
-    path.write_text(signing.public_pem(signing.examiner_key(workspace, examiner).public_key()))
+    path.write_text(signing.public_pem(signing.choose_key(workspace, examiner, None, None).public_key()))
     return path
 
 
 def test_the_pdf_says_what_was_found_in_every_file(write, results, workspace):
     text = text_of(write(results))
-    expected = ["Case 7", "Examiner A", workspace.id, "Alice Ash", results[0].sha256, "covers: 2000", "Spectrogram"]
+    expected = ["Case 7", "Examiner A", workspace.id, "Alice Ash", results[0].sha256, "covers: 2,000", "Spectrogram"]
     assert [part for part in expected + [result.reason for result in results] if part not in text] == []
     assert "At most 1 in 10¹⁴." in text
     assert "no evidence against that user" in text
@@ -82,10 +90,25 @@ def test_the_public_key_alone_confirms_the_signer(write, results, workspace, tmp
         check_report(pdf, pdf)
 
 
-def test_an_examiner_can_bring_a_key(write, results, workspace):
-    key = signing.examiner_key(workspace, "Examiner B")
-    [key_file] = workspace.path.glob("examiners/*")
-    assert check_report(write(results[:1], signing_key=key_file)).public_key == signing.public_hex(key.public_key())
+@pytest.mark.parametrize("passphrase", [None, "long enough"])
+def test_an_examiner_can_bring_a_key(write, results, tmp_path, passphrase):
+    key, file = Ed25519PrivateKey.from_private_bytes(bytes(32)), tmp_path / "own.pem"
+    lock = BestAvailableEncryption(passphrase.encode()) if passphrase else NoEncryption()
+    file.write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, lock))
+    if passphrase:
+        with pytest.raises(StudioError, match="passphrase is wrong"):
+            write(results[:1], signing_key=file, passphrase="another")
+    report = write(results[:1], signing_key=file, passphrase=passphrase)
+    assert check_report(report).public_key == signing.public_hex(key.public_key())
+
+
+def test_the_timeline_shows_tracks_edits_gaps_and_how_a_span_was_found(write, results):
+    first = replace(results[0].segments[0], start_s=0, end_s=0.5, track=1)
+    second = replace(first, start_s=0.5, end_s=1, clip_start_s=4, found_by="room", speed=1.04, pitch_semitones=-1)
+    tracks = (SoundTrack("WAV", 2, 2), SoundTrack("WAV", 1, 2))
+    text = text_of(write([replace(results[0], segments=(first, second), tracks=tracks)]))
+    expected = ["Track 0, channel 1", "No mark found", "Cut: 3.2 s", "104.0%", "semitones", "echoes", "Ledger date"]
+    assert [part for part in expected if part not in text] == []
 
 
 @pytest.mark.parametrize(
@@ -121,17 +144,31 @@ def test_a_report_needs_its_particulars(write, results):
         write(results, case=" ")
 
 
-values = st.recursive(
-    st.none() | st.integers() | st.floats() | st.text(), lambda inner: st.lists(inner, max_size=2), max_leaves=3
+KEY = Ed25519PrivateKey.from_private_bytes(bytes(32))
+REPORT = {"case": "7", "inputs": [{"users": ["alice"]}], "pdf_sha256": hashlib.sha256(b"PDF").hexdigest()}
+SIGNED = signing.sign(REPORT, KEY)
+
+
+@quick
+@given(
+    with_bytes_changed(SIGNED)
+    | with_one_value_changed(json.loads(SIGNED)).map(lambda document: json.dumps(document).encode())
 )
+@example(b"[" * 100_000)
+@example(SIGNED.replace(b'"version": 1', b'"version": ' + b"9" * 5000))
+@example(SIGNED.replace(b'"7"', b'"\\ud800"'))
+def test_a_mangled_report_is_a_plain_error_unless_it_says_the_same(tmp_path, content):
+    (tmp_path / "a.pdf").write_bytes(b"PDF")
+    (tmp_path / "a.json").write_bytes(content)
+    with suppress(StudioError):
+        check_report(tmp_path / "a.pdf")
+        assert json.loads(content)["report"] == json.loads(SIGNED)["report"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.sampled_from(["report", "signature", "version", "public_key"]), values)
-def test_a_mangled_field_is_a_plain_error(tmp_path_factory, field, value):
-    document = json.loads(signing.sign({}, Ed25519PrivateKey.from_private_bytes(bytes(32))))
-    (document if field in document else document["report"])[field] = [value] if repr(value) == "1" else value
-    path = tmp_path_factory.getbasetemp() / "mangled.json"
-    path.write_text(json.dumps(document))
-    with pytest.raises(StudioError):
-        signing.read_signed(path)
+@quick
+@given(with_one_value_changed(REPORT).filter(lambda report: isinstance(report, dict)))
+def test_a_signer_cannot_crash_the_check(tmp_path, report):
+    (tmp_path / "a.pdf").write_bytes(b"PDF")
+    (tmp_path / "a.json").write_bytes(signing.sign(report, KEY))
+    with suppress(StudioError):
+        assert not check_report(tmp_path / "a.pdf").signer_confirmed

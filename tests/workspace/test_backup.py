@@ -2,11 +2,17 @@ import shutil
 
 import pytest
 
+from studio import Studio
 from studio.errors import StudioError, UsageError, WorkspaceError
-from studio.workspace.backup import restore_backup, write_backup
+from studio.workspace.backup import write_backup
 from studio.workspace.workspace import KEY_FILE, Workspace
 
 PASSPHRASE = "correct h\u00f6rse"
+
+
+def restore_backup(path, destination, passphrase):
+    with Studio.open(destination) as studio:
+        studio.restore(path, passphrase)
 
 
 @pytest.fixture
@@ -51,7 +57,7 @@ def test_damage_anywhere_restores_nothing(backup, tmp_path):
 
 def test_other_files_and_newer_backups_are_explained(workspace, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("studio.workspace.backup.BACKUP_VERSION", 2)
+        patch.setattr("studio.workspace.sealed.VERSION", 2)
         write_backup(workspace, tmp_path / "newer", PASSPHRASE)
     (tmp_path / "empty").touch()
     for name, message in [("newer", "newer version"), ("empty", "not a TriniMark"), ("absent", "Cannot read")]:

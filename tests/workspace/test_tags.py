@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from studio.errors import WorkspaceError
+from studio.workspace.tags import as_rows
 from studio.workspace.workspace import Workspace
 
 
@@ -12,7 +13,8 @@ def small_blocks(monkeypatch):
 
 def rows_match_their_users(workspace, length):
     table = workspace.tags.table(1, length)
-    return np.array_equal(table.packed, [np.packbits(workspace.tags.of(user, 1, length)) for user in table.ids])
+    tags = np.unpackbits(as_rows(table.words), axis=1, count=length)
+    return np.array_equal(tags, [workspace.tags.of(user, 1, length) for user in table.ids])
 
 
 def test_a_tag_depends_on_user_and_version_and_extends_a_shorter_one(workspace):

@@ -9,7 +9,7 @@ from studio.gui.jobs import Job
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row
 from studio.gui.widgets.bit_grid import BitGrid
-from studio.gui.widgets.pager import PAGE_SIZE, Pager
+from studio.gui.widgets.long_table import LongTable
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import BPS_TIP, clock, moment
 from studio.workspace.ledger import ClipRecord
@@ -45,11 +45,11 @@ class Profile(Panel):
         self.tag = BitGrid("Tag")
         self.tag.setFixedSize(375, 60)
         self.clips = Table("Issued clips", COLUMNS)
-        self.pager = Pager("issued clip")
-        self.pager.turned.connect(self._load)
+        self._list = LongTable(self.clips, "issued clip")
+        self._list.moved.connect(self.refresh)
         who = column(self.heading, self.standing, STRETCH, row(self.revoke_button, STRETCH), gap=2)
         top = row((who, 1), column(self._tag_caption, self.tag, gap=3), gap=16)
-        self.setLayout(column(top, (self.clips, 1), self.pager, margin=12))
+        self.setLayout(column(top, (self._list, 1), margin=12))
 
     def show_user(self, user: User | None) -> None:
         self._user = user
@@ -58,31 +58,32 @@ class Profile(Panel):
         revoked = f"revoked {moment(user.revoked_at)}" if user and user.revoked_at else ""
         self.standing.setText(", ".join(filter(None, [user.name, revoked])) if user else "")
         self.revoke_button.setEnabled(user is not None and not revoked)
+        for part in (self.revoke_button, self._tag_caption, self.tag):
+            part.setVisible(not self._page.context.exported_at)
         self._tag_caption.clear()
         self.tag.show_reading(None)
-        self.clips.set_rows(())
-        self.pager.show_page(0, 0)
-        self._load()
+        self._list.show_rows(0, 0, ())
+        self.refresh()
 
     @Slot()
-    def _load(self) -> None:
+    def refresh(self) -> None:
         if self._user is None:
             return
-        user_id, offset = self._user.id, self.pager.offset
+        user_id, offset, room = self._user.id, self._list.offset, self._list.room
 
-        def work(job: Job) -> tuple[int, NDArray[np.bool_], int, list[ClipRecord]]:
+        def work(job: Job) -> tuple[int, NDArray[np.bool_] | None, int, list[ClipRecord]]:
             workspace = self._page.studio.workspace
             version, ledger = workspace.keys.current, workspace.ledger
-            tag = workspace.tags.of(user_id, version, TAG_BITS)
-            return version, tag, ledger.count(user_id), ledger.clips(user_id, offset, PAGE_SIZE)
+            tag = None if workspace.export else workspace.tags.of(user_id, version, TAG_BITS)
+            return version, tag, ledger.count(user_id), ledger.clips(user_id, offset, room)
 
-        def show(version: int, tag: NDArray[np.bool_], total: int, clips: list[ClipRecord]) -> None:
+        def show(version: int, tag: NDArray[np.bool_] | None, total: int, clips: list[ClipRecord]) -> None:
             self._tag_caption.setText(f"Tag: its first {TAG_BITS} bits under key version {version}")
-            self.tag.show_bits(tag)
-            self.clips.set_rows(map(_cells, clips))
-            self.pager.show_page(offset, total)
+            if tag is not None:
+                self.tag.show_bits(tag)
+            self._list.show_rows(offset, total, map(_cells, clips))
 
-        self._queue.replace(work, lambda found: show(*found))
+        self._queue.follow(work, lambda found: show(*found))
 
     def _ask_to_revoke(self) -> None:
         if self._user is None:

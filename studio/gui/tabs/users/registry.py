@@ -1,13 +1,11 @@
-"""A page of the registry, searchable, for any number of users."""
-
-import sys
+"""The registry, searchable, for any number of users."""
 
 from PySide6.QtCore import Signal, Slot
 
 from studio.gui.jobs import Job
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.basics import Panel, column, line_edit
-from studio.gui.widgets.pager import PAGE_SIZE, Pager
+from studio.gui.widgets.long_table import LongTable
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import moment
 from studio.workspace.users import User
@@ -26,50 +24,75 @@ class Registry(Panel):
         self._studio = page.studio
         self._queue = page.context.queue(page.banner.error, needs_model=False)
         self._users: list[User] = []
-        self._wanted: str | None = None
+        self.user: User | None = None
+        """Stays chosen when scrolled out of view."""
+        self._newest_wanted = False
+        self._shown_search = ""
         self.search = line_edit("Search users", "Search by ID or name")
         self.search.setClearButtonEnabled(True)
         self.table = Table("Users", COLUMNS)
-        self.pager = Pager("user")
-        self.search.textChanged.connect(self.pager.rewind)
-        self.pager.turned.connect(self.refresh)
-        self.table.chosen.connect(self.chosen)
-        self.setLayout(column(self.search, (self.table, 1), self.pager, gap=6, margin=8))
+        self.list = LongTable(self.table, "user")
+        self.search.textChanged.connect(self._search)
+        self.list.moved.connect(self.refresh)
+        self.table.chosen.connect(self._follow_choice)
+        self.setLayout(column(self.search, (self.list, 1), gap=6, margin=8))
 
-    @property
-    def user(self) -> User | None:
-        index = self.table.chosen_row()
-        return None if index is None else self._users[index]
-
-    def show_newest(self, user_id: str) -> None:
-        """Turn to the last page, where a user who has just been added is."""
+    def show_newest(self) -> None:
+        """At the next refresh, go to the end, where a user who has just been added is."""
         self.search.clear()
-        self._wanted = user_id
-        self.pager.offset = sys.maxsize
+        self._newest_wanted = True
 
     @Slot()
     def refresh(self) -> None:
-        search, offset = self.search.text(), self.pager.offset
+        search, offset, room, newest = self.search.text(), self.list.offset, self.list.room, self._newest_wanted
+        chosen = self.user if search == self._shown_search and not newest else None
 
-        def work(job: Job) -> tuple[int, int, int, list[User]]:
+        def work(job: Job) -> tuple[int, int, int, list[User], User | None]:
             if not self._studio.has_workspace:
-                return 0, 0, 0, []
+                return 0, 0, 0, [], None
             users = self._studio.workspace.users
             matching = users.count(search)
-            start = min(offset, max(0, matching - 1) // PAGE_SIZE * PAGE_SIZE)
-            return users.count(), matching, start, users.page(search, start, PAGE_SIZE)
+            start = max(0, min(matching if newest else offset, matching - room))
+            page = users.page(search, start, room)
+            user = users.get(chosen.id) if chosen else page[-1 if newest else 0] if page else None
+            return users.count(), matching, start, page, user
 
-        self._queue.replace(work, lambda found: self._show(*found))
+        def show(enrolled: int, matching: int, start: int, page: list[User], user: User | None) -> None:
+            self._shown_search = search
+            # A row that was clicked while this was being fetched stays chosen.
+            if user != self.user and (chosen is None or chosen is self.user):
+                self._choose(user)
+            self._show(matching, start, page)
+            if newest:
+                self._newest_wanted = False
+                self.list.bar.setValue(start)
+            self.counted.emit(enrolled)
 
-    def _show(self, enrolled: int, matching: int, offset: int, users: list[User]) -> None:
-        wanted = self._wanted or (self.user.id if self.user else None)
-        self.table.set_rows(())
-        self._users, self._wanted = users, None
+        self._queue.follow(work, lambda found: show(*found))
+
+    def _show(self, matching: int, start: int, users: list[User]) -> None:
+        self._users = users
+        self.list.show_rows(start, matching, map(_cells, users))
         for index, user in enumerate(users):
-            status = Cell("Revoked", icon=("unusable", "bad")) if user.revoked_at else Cell("Active")
-            self.table.add_row([user.id, user.name, status, moment(user.added_at)])
             self.table.widen(index, 0, WIDEST_ID)
-        self.pager.show_page(offset, matching)
-        if users:
-            self.table.choose_row(next((at for at, user in enumerate(users) if user.id == wanted), 0))
-        self.counted.emit(enrolled)
+            if self.user and user.id == self.user.id:
+                self.table.choose_row(index)
+
+    @Slot()
+    def _search(self) -> None:
+        self.list.bar.setValue(0)
+        self.refresh()
+
+    @Slot()
+    def _follow_choice(self) -> None:
+        if (index := self.table.chosen_row()) is not None and self._users[index] != self.user:
+            self._choose(self._users[index])
+
+    def _choose(self, user: User | None) -> None:
+        self.user = user
+        self.chosen.emit()
+
+
+def _cells(user: User) -> list[Cell | str]:
+    status = Cell("Revoked", icon=("unusable", "bad")) if user.revoked_at else Cell("Active")
+    return [user.id, user.name, status, moment(user.added_at)]

@@ -13,10 +13,10 @@ from studio.gui.tabs.page import Page
 from studio.gui.tabs.users.keys import KeysPanel
 from studio.gui.tabs.users.profile import Profile
 from studio.gui.tabs.users.registry import Registry
+from studio.gui.tabs.users.transfer import ask_to_restore
 from studio.gui.widgets.basics import STRETCH, Button, Panel, captioned, column, line_edit, row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.wording import counted
-from studio.workspace.user_csv import read_users
 
 
 class UsersTab(Page):
@@ -46,11 +46,12 @@ class UsersTab(Page):
             "Every clip is issued to a user, and traced back to that user. Type an ID above, or import a list. "
             "The first user creates the workspace, with a new secret key.",
             self.sample_button,
-            Button("Restore a backup…", self.keys.ask_to_restore, icon="folder"),
+            Button("Open a backup or an export…", lambda: ask_to_restore(self), icon="folder"),
             footnote=OFFER,
         )
         side = Panel(column((self.profile, 1), self.keys), "")
-        self.arrange(Panel(top), empty, split(Qt.Orientation.Horizontal, (self.registry, 520, 2), (side, 740, 3)))
+        self.enrolling = Panel(top)
+        self.arrange(self.enrolling, empty, split(Qt.Orientation.Horizontal, (self.registry, 520, 2), (side, 740, 3)))
         self.registry.counted.connect(self._show_count)
         self.registry.chosen.connect(self._show_user)
         context.cards_listed.connect(self.refresh)
@@ -59,16 +60,16 @@ class UsersTab(Page):
     def add_user(self) -> None:
         user_id, name = self.new_id.text(), self.new_name.text()
 
-        def done(added: str) -> None:
+        def done(_: object) -> None:
             if self.new_id.text() == user_id:
                 self.new_id.clear()
                 self.new_name.clear()
                 self.new_id.setFocus()
-            self.registry.show_newest(added)
+            self.registry.show_newest()
             self.context.workspace_changed.emit()
 
         self.banner.hide()
-        self._adding.submit(lambda _: self.studio.add_user(user_id, name).id, done, cancellable=False)
+        self._adding.submit(lambda _: self.studio.add_user(user_id, name), done, cancellable=False)
 
     def browse(self) -> None:
         self.chooser.file("Import users", ["CSV (*.csv *.txt)", ALL_FILES], self._import)
@@ -83,6 +84,7 @@ class UsersTab(Page):
     @Slot()
     def refresh(self) -> None:
         self.registry.refresh()
+        self.profile.refresh()
         self.keys.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -91,18 +93,16 @@ class UsersTab(Page):
 
     def _import(self, path: Path) -> None:
         def work() -> str:
-            listed = read_users(path)
-            added = self.studio.ensure_workspace().users.add(listed, skip_enrolled=True)
-            known = (
-                f" {len(listed) - len(added):,} of its rows were already enrolled." if len(added) < len(listed) else ""
-            )
-            return f"Added {counted(len(added), 'user')} from {path.name}.{known}"
+            added, skipped = self.studio.import_users(path)
+            known = f" {skipped:,} of its rows were already enrolled." if skipped else ""
+            return f"Added {counted(added, 'user')} from {path.name}.{known}"
 
         self.write("Importing users", work, self.context.workspace_changed.emit)
 
     @Slot(int)
     def _show_count(self, enrolled: int) -> None:
         self.set_filled(enrolled > 0)
+        self.enrolling.setVisible(not self.context.exported_at)
 
     @Slot()
     def _show_user(self) -> None:

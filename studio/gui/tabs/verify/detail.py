@@ -3,40 +3,38 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QGridLayout
 
-from studio.gui.tabs.verify.examine import Finding, segment_label
+from studio.gui.tabs.verify.examine import Finding
 from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row, scrolling, tip
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment, short_path
+from studio.reporting.timeline import Line, lane_name, lines, strongest_span
 from studio.reporting.wording import percent
-from studio.tracing.result import Segment, Verdict
+from studio.tracing.result import Segment, Verdict, Verification
 
 FACTS = {
     "File": "",
-    "Where": "The spans that hold a mark, each with its own false-match bound and note. The timeline shows them too.",
+    "Where": "The spans that hold a mark and their places in the issued clip, the stretches with none, and any edits.",
     "Strongest": "The span that the bits and the next facts describe: the strongest with the file's verdict.",
     "False match": BOUND_TIP,
     "Model": "",
     "Clip": "The issued clip, in this workspace's ledger, that the sound comes from.",
     "Issued": "",
     "Note": "The text that was hidden in the clip when it was issued.",
+    "Ledger": "The date of the ledger that was searched. Nothing issued after it can be traced.",
     "Format": "",
     "SHA-256": "The hash of the whole file, as it was examined.",
 }
 WRAPPED = ("Where", "Clip", "Note", "SHA-256")
-LISTED_SPANS = 8
+LISTED_SPANS = 12
 
 
 def facts_of(finding: Finding) -> dict[str, str]:
     """Text for those FACTS that apply."""
     result = finding.result
     length = f", {clock(result.duration_s)} long" if result.duration_s and not finding.selection else ""
-    stereo = not (result.format or "").endswith(" 1 channel")
     several = len(result.segments) > 1
-    spans = [
-        f"{_place(segment, stereo)}: {segment_label(segment)}{_particulars(segment) if several else ''}"
-        for segment in result.segments
-    ]
+    spans = [_describe(result, line, several) for line in lines(result)]
     more = [f"and {len(spans) - LISTED_SPANS:,} more, listed in a report or JSON"] if len(spans) > LISTED_SPANS else []
     facts = {
         "File": result.file,
@@ -45,25 +43,30 @@ def facts_of(finding: Finding) -> dict[str, str]:
         "Clip": result.clip_id,
         "Issued": result.issued_at and f"{moment(result.issued_at)}, {result.origin}",
         "Note": result.note,
+        "Ledger": result.ledger_date and f"As of {moment(result.ledger_date)}",
         "Format": result.format and result.format + length,
         "SHA-256": result.sha256,
     }
-    if several:
-        leading = (segment for segment in result.segments if segment.verdict is result.verdict)
-        facts["Strongest"] = _place(min(leading, key=lambda segment: segment.log10_p), stereo)
+    if several and (strongest := strongest_span(result)):
+        facts["Strongest"] = _place(result, strongest)
     if result.log10_p is not None:
         facts["False match"] = f"{bound(result.log10_p)} by chance, over {counted(result.hypotheses, 'comparison')}"
     return {name: text for name in FACTS if (text := facts.get(name))}
 
 
-def _place(segment: Segment, stereo: bool) -> str:
-    channel = f", channel {segment.channel}" if stereo else ""
-    return f"{clock(segment.start_s, 1)} to {clock(segment.end_s, 1)}{channel}"
+def _place(result: Verification, span: Segment | Line) -> str:
+    start, end = clock(span.start_s, 1), clock(span.end_s, 1)
+    time = f"At {start}" if span.start_s == span.end_s else f"{start} to {end}"
+    return ", ".join(filter(None, [time, lane_name(result, span.track, span.channel)]))
 
 
-def _particulars(segment: Segment) -> str:
-    unbroken = bound(segment.log10_p).replace(" ", "\N{NO-BREAK SPACE}")
-    return f" ({unbroken})" + (f", note “{segment.note}”" if segment.note else "")
+def _describe(result: Verification, line: Line, several: bool) -> str:
+    """With `several` spans, the facts below give only the strongest one's bound and note."""
+    segment = line.segment if several else None
+    unbroken = bound(segment.log10_p).replace(" ", "\N{NO-BREAK SPACE}") if segment else ""
+    particulars = "; ".join(filter(None, [line.detail, unbroken]))
+    note = f", note “{segment.note}”" if segment and segment.note else ""
+    return f"{_place(result, line)}: {line.text}" + (f" ({particulars})" if particulars else "") + note
 
 
 def _format_parts(finding: Finding) -> list[str | None]:
@@ -122,8 +125,8 @@ class Detail(Panel):
         damage = finding.result.damage or ""
         reason = finding.result.reason
         self.reason.setText(reason if damage in reason else f"{reason} {damage}")
-        lines = [self.badge.label.text(), self.reason.text(), *(f"{name}: {text}" for name, text in facts.items())]
-        self._summary = "\n".join(lines)
+        listed = (f"{name}: {text}" for name, text in facts.items())
+        self._summary = "\n".join([self.badge.label.text(), self.reason.text(), *listed])
 
     def show_waiting(self) -> None:
         self.show_finding(None)

@@ -1,5 +1,6 @@
 """The Verify tab's work, free of Qt: verdicts for files and selections, and the timeline behind one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from studio.api import Studio
 from studio.attacks.chain import apply_chain, parse_step
-from studio.audio.peaks import spool_tracks
+from studio.audio.peaks import Track, spool_tracks
 from studio.audio.read import AudioFile, read_audio
+from studio.audio.resample import fit_length, resample, resample_blocks
 from studio.audio.samples import sample_clips
 from studio.audio.sound import Audio, Samples
 from studio.audio.write import write_audio
@@ -16,7 +18,8 @@ from studio.errors import AudioError, UsageError
 from studio.gui.lanes.content import MOST_LANES, Lane, Span
 from studio.gui.wording import VERDICTS, clock
 from studio.progress import Progress
-from studio.tracing.result import Segment, Verdict, Verification
+from studio.reporting.timeline import Line, lines
+from studio.tracing.result import Segment, Verification
 
 LONGEST_SELECTION_S = 600
 
@@ -30,6 +33,12 @@ class Finding:
     stamp: tuple[int, int] | None
     """The file's size and time when it was examined."""
     selection: tuple[float, float] | None = None
+    whole: Verification | None = None
+    """For a selection: the result for the file that it lies in."""
+
+    @property
+    def file_result(self) -> Verification:
+        return self.whole or self.result
 
     @property
     def name(self) -> str:
@@ -46,68 +55,95 @@ def examine_selection(studio: Studio, whole: Finding, selection: tuple[float, fl
     start_s, end_s = selection
     if end_s - start_s > LONGEST_SELECTION_S:
         raise UsageError(f"Select at most {LONGEST_SELECTION_S // 60} minutes to verify on their own.")
+    _check_unchanged(whole)
+    numbers = [number for number, track in enumerate(whole.file_result.tracks) if track.duration_s > start_s] or [0]
+    parts = [_excerpt(whole.path, number, selection, progress) for number in numbers]
+    sounds = [resample(part.samples, part.rate, parts[0].rate) for part in parts]
+    length = max(sound.shape[1] for sound in sounds)
+    # All tracks as the channels of one sound, so that they share one false-match budget.
+    joined = Audio(np.concatenate([fit_length(sound, length) for sound in sounds]), parts[0].rate)
+    result = studio.verify(joined, audit=False, progress=progress)
+    lanes = [(number, channel) for number, part in zip(numbers, parts, strict=True) for channel in range(part.channels)]
+
+    def in_file(span: Segment) -> Segment:
+        track, channel = lanes[span.channel]
+        return replace(span, start_s=span.start_s + start_s, end_s=span.end_s + start_s, track=track, channel=channel)
+
+    result = replace(
+        result,
+        file=f"{whole.path}{_selection_suffix(selection)}",
+        sha256=whole.file_result.sha256,
+        format=whole.file_result.format,
+        damage=whole.file_result.damage,
+        start_s=start_s,
+        tracks=tuple(
+            replace(track, duration_s=max(0, min(track.duration_s, end_s) - start_s))
+            for track in whole.file_result.tracks
+        ),
+        segments=tuple(map(in_file, result.segments)),
+    )
+    studio.log_verification(result)
+    return Finding(whole.path, result, whole.stamp, selection, whole.file_result)
+
+
+def _excerpt(path: Path, track: int, selection: tuple[float, float], progress: Progress) -> Audio:
     pieces, position = [], 0
-    with _reopen(whole) as file:
-        first, last = round(start_s * file.rate), round(end_s * file.rate)
+    with AudioFile(path, track) as file:
+        first, last = (round(time_s * file.rate) for time_s in selection)
         for block in file.blocks():
             progress(0)
             pieces.append(block[:, max(0, first - position) : last - position].copy())
             position += block.shape[1]
             if position >= last:
                 break
-    result = studio.verify(Audio(np.concatenate(pieces, axis=1), file.rate), audit=False, progress=progress)
-    result = replace(
-        result,
-        file=f"{whole.path}{_selection_suffix(selection)}",
-        sha256=whole.result.sha256,
-        format=whole.result.format,
-        damage=whole.result.damage,
-        segments=tuple(replace(s, start_s=s.start_s + start_s, end_s=s.end_s + start_s) for s in result.segments),
-    )
-    studio.log_verification(result)
-    return Finding(whole.path, result, whole.stamp, selection)
+    return Audio(np.concatenate(pieces, axis=1), file.rate)
 
 
 def timeline(finding: Finding, progress: Progress) -> list[Lane]:
-    """A lane a channel, labelled with who is where. Of many channels, those with a mark come first."""
-    segments = finding.result.segments
-    marked = {segment.channel for segment in segments}
-    with _reopen(finding) as file:
-        channels = sorted(sorted(range(file.channels), key=lambda channel: channel not in marked)[:MOST_LANES])
-        expected, seen = (finding.result.duration_s or 0) * file.rate + 1, 0
+    """A lane a channel of each track, labelled with who is where. Of many, those with a mark come first."""
+    _check_unchanged(finding)
+    result, tracks = finding.result, finding.file_result.tracks
+    marked = {(segment.track, segment.channel) for segment in result.segments}
+    every = [(n, channel) for n, track in enumerate(tracks) if track.duration_s for channel in range(track.channels)]
+    shown = sorted(sorted(every, key=lambda lane: lane not in marked)[:MOST_LANES])
+    numbers = sorted({number for number, _ in shown})
+    expected_s, seen_s = sum(tracks[number].duration_s for number in numbers), 0.0
 
-        def watch(block: Samples) -> Samples:
-            nonlocal seen
-            seen += block.shape[1]
-            progress(min(1, seen / expected))
-            return block[channels]
+    def blocks(file: AudioFile, channels: list[int]) -> Iterator[Samples]:
+        nonlocal seen_s
+        for block in file.blocks():
+            seen_s += block.shape[1] / file.rate
+            progress(min(1, seen_s / expected_s))
+            yield block[channels]
 
-        tracks = spool_tracks(map(watch, file.blocks()), file.rate, len(channels))
+    waves: list[Track] = []
+    for number in numbers:
+        channels = [channel for track, channel in shown if track == number]
+        with AudioFile(finding.path, number) as file:
+            rate = waves[0].rate if waves else file.rate
+            waves += spool_tracks(resample_blocks(blocks(file, channels), file.rate, rate), rate, len(channels))
+    spans = [((line.track, line.channel), _span(line)) for line in lines(result) if line.segment or line.is_edit]
     return [
-        Lane(
-            channel_name(channel, file.channels),
-            track,
-            f"channel {channel}" if file.channels == 2 else "",
-            spans=tuple(
-                Span(segment.start_s, segment.end_s, segment_label(segment), VERDICTS[segment.verdict].tone)
-                for segment in segments
-                if segment.channel == channel
-            ),
-        )
-        for channel, track in zip(channels, tracks, strict=True)
+        Lane(_title(result, *lane), wave, _caption(result, *lane), spans=tuple(s for at, s in spans if at == lane))
+        for lane, wave in zip(shown, waves, strict=True)
     ]
 
 
-def channel_name(channel: int, channels: int) -> str:
-    return ("Left", "Right")[channel] if channels == 2 else f"Channel {channel}"
+def _title(result: Verification, track: int, channel: int) -> str:
+    if len(result.tracks) > 1:
+        return f"Track {track}"
+    return ("Left", "Right")[channel] if result.tracks[track].channels == 2 else f"Channel {channel}"
 
 
-def segment_label(segment: Segment) -> str:
-    if segment.verdict is Verdict.TRACED:
-        return f"Traced to {segment.user}"
-    if segment.verdict is Verdict.CONTENT_MISMATCH:
-        return f"Content mismatch: no evidence against the tag's owner, {segment.user}"
-    return VERDICTS[segment.verdict].title
+def _caption(result: Verification, track: int, channel: int) -> str:
+    channels = result.tracks[track].channels
+    return f"channel {channel}" if channels == 2 or (channels > 1 and len(result.tracks) > 1) else ""
+
+
+def _span(line: Line) -> Span:
+    if line.segment is None:
+        return Span(line.start_s, line.end_s, line.text.partition(":")[0], "warn")
+    return Span(line.start_s, line.end_s, line.text, VERDICTS[line.segment.verdict].tone)
 
 
 def make_samples(studio: Studio, user: str, folder: Path) -> list[Path]:
@@ -140,7 +176,6 @@ def _stamp(path: Path) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
-def _reopen(finding: Finding) -> AudioFile:
+def _check_unchanged(finding: Finding) -> None:
     if _stamp(finding.path) != finding.stamp:
         raise AudioError(f"{finding.path.name} has changed or moved since it was verified. Drop it here again.")
-    return AudioFile(finding.path)

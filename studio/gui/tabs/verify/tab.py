@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QBoxLayout, QStackedWidget
 from studio.audio.read import find_audio
 from studio.errors import UsageError, WorkspaceError
 from studio.gui.context import Context
-from studio.gui.dialogs import Form
 from studio.gui.jobs import Job
 from studio.gui.lanes.content import Lane
 from studio.gui.practice import OFFER
@@ -18,19 +17,19 @@ from studio.gui.tabs.page import Page
 from studio.gui.tabs.verify import examine
 from studio.gui.tabs.verify.detail import Detail
 from studio.gui.tabs.verify.examine import Finding
+from studio.gui.tabs.verify.reports import Writer, ask_for_report
 from studio.gui.tabs.verify.results import Results
-from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, line_edit, menu_button, row, split
+from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, menu_button, row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.wording import counted
 from studio.reporting.tables import write_csv, write_json
-from studio.tracing.result import Verdict, Verification
+from studio.tracing.result import Verdict
 
-Writer = Callable[[Sequence[Verification], Path, bool], object]
 READING = "Reading the waveform…"
 IN_PRACTICE = "This is the practice workspace, so marks from your own are not looked for. Leave it to trace real files."
 NO_WORKSPACE = (
     "There is no workspace yet, so there are no keys to look for a mark with. Open yours with File > Open workspace, "
-    "add a user on the Users tab, or try the samples."
+    "drop an export here, add a user on the Users tab, or try the samples."
 )
 
 
@@ -138,31 +137,7 @@ class VerifyTab(Page):
         self._export({".csv": "CSV"}, write_csv)
 
     def export_report(self) -> None:
-        case, examiner = line_edit("Case"), line_edit("Examiner")
-        examiner.setText(str(self.context.settings.value("examiner", "")))
-
-        def submit() -> str | None:
-            case_name, examiner_name = case.text().strip(), examiner.text().strip()
-            if not (case_name and examiner_name):
-                return "Give both the case and the examiner."
-            self.context.settings.setValue("examiner", examiner_name)
-
-            def write(results: Sequence[Verification], path: Path, overwrite: bool) -> None:
-                from studio.reporting.report import write_report  # Slow to import, and seldom needed.
-
-                workspace = self.studio.workspace
-                write_report(
-                    results, path, workspace=workspace, case=case_name, examiner=examiner_name, overwrite=overwrite
-                )
-
-            self._export({".pdf": "PDF"}, write, "report")
-            return None
-
-        advice = (
-            "The report gives each shown row's verdict, hash and spans, with the method's limits. A signed JSON file "
-            "of the same name is saved beside the PDF."
-        )
-        Form(self, "Save the report", advice, {"Case": case, "Examiner": examiner}, submit)
+        ask_for_report(self, lambda write: self._export({".pdf": "PDF"}, write, "report"))
 
     def _export(self, kinds: dict[str, str], write: Writer, name: str = "results") -> None:
         results, total = [finding.result for finding in self.results.shown()], len(self.results.findings)

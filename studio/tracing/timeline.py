@@ -1,0 +1,89 @@
+"""What lies between a result's spans: stretches with no mark, and places where an issued clip was edited."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from studio.tracing.result import Segment, Verdict, Verification
+
+_EDGE_S = 0.5
+"""How far the edge of a span may lie from the truth. Less than this between spans says nothing."""
+_LEAST_JUMP_S = 0.05
+_DRIFT = 0.02
+"""Of the time between two spans' starts: how far their places can drift apart if the speed was changed."""
+
+
+@dataclass(frozen=True)
+class Unmarked:
+    track: int
+    channel: int
+    start_s: float
+    end_s: float
+
+
+class EditKind(StrEnum):
+    CUT = "cut"
+    REORDERED = "reordered"
+    INSERTED = "inserted"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """At `at_s`, an issued clip that had played up to `clip_left_s` goes on from `clip_resumed_s`."""
+
+    track: int
+    channel: int
+    at_s: float
+    kind: EditKind
+    clip_id: str
+    clip_left_s: float
+    clip_resumed_s: float
+    jump_s: float
+    """How much further on the clip is than if it had played through: positive for a cut, and else negative."""
+
+
+def clip_end_s(segment: Segment) -> float:
+    """Where in the issued clip a traced span ends."""
+    return round((segment.clip_start_s or 0) + (segment.end_s - segment.start_s) * segment.speed, 3)
+
+
+def unmarked(result: Verification) -> list[Unmarked]:
+    """In every channel of a file that has any span."""
+    found = []
+    for number, track in enumerate(result.tracks if result.segments else ()):
+        end_s = round(result.start_s + track.duration_s, 3)
+        for channel in range(track.channels):
+            spans = [(s.start_s, s.end_s) for s in result.segments if (s.track, s.channel) == (number, channel)]
+            reached_s = result.start_s
+            for start_s, stop_s in [*sorted(spans), (end_s, end_s)]:
+                if start_s - reached_s >= _EDGE_S:
+                    found.append(Unmarked(number, channel, reached_s, start_s))
+                reached_s = max(reached_s, stop_s)
+    return found
+
+
+def edits(result: Verification) -> list[Edit]:
+    found = []
+    for before, after in _successions(result):
+        left_s, resumed_s = clip_end_s(before), after.clip_start_s or 0
+        jump_s = round(resumed_s - left_s - (after.start_s - before.end_s) * before.speed, 3)
+        # Spans that sound together are an echo or a mix, and no edit.
+        if after.start_s < before.end_s - _EDGE_S:
+            continue
+        drift_s = 0 if before.speed == after.speed == 1 else _DRIFT * (after.start_s - before.start_s)
+        if abs(jump_s) > _LEAST_JUMP_S + drift_s:
+            goes_back = resumed_s < left_s - _EDGE_S or after.start_s - before.end_s < -jump_s / 2
+            kind = EditKind.CUT if jump_s > 0 else EditKind.REORDERED if goes_back else EditKind.INSERTED
+            place = (after.track, after.channel, after.start_s)
+            found.append(Edit(*place, kind, str(after.clip_id), left_s, resumed_s, jump_s))
+    return found
+
+
+def _successions(result: Verification) -> Iterator[tuple[Segment, Segment]]:
+    """Each traced span after the last one of the same clip in its channel."""
+    latest: dict[tuple[object, ...], Segment] = {}
+    for segment in sorted(result.segments, key=lambda segment: segment.start_s):
+        if segment.verdict is Verdict.TRACED and segment.clip_start_s is not None:
+            if (lane := (segment.track, segment.channel, segment.clip_id)) in latest:
+                yield latest[lane], segment
+            latest[lane] = segment

@@ -1,0 +1,204 @@
+"""A dated copy of the registry and the ledger for an analyst, which verifies and cannot issue.
+
+It holds neither the key file nor any version's key, only values derived from them: the tags of the users enrolled so
+far, and the keys that read the clips issued so far. The analyst's folder gets a key file of its own, for its own
+audit log and examiners.
+"""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import asdict, astuple
+from pathlib import Path
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from studio.errors import WorkspaceError
+from studio.workspace.backup import move_in, refuse_workspace
+from studio.workspace.database import SCHEMA, Database, now
+from studio.workspace.ledger import Format, Ledger
+from studio.workspace.sealed import EXPORT, SealedFile, check_target, model_files, seal, staging
+from studio.workspace.secret import frame, read_key_file, write_key_file
+from studio.workspace.tags import BLOCK_USERS, store_block
+from studio.workspace.workspace import DATABASE_FILE, KEY_FILE, ExportStamp, Workspace
+
+Contexts = Callable[[Format, list[str]], Iterable[tuple[str, ...]]]
+"""What `Keys.derive` is asked for in reading a format, given the IDs of its clips."""
+
+_SIGNATURE_FILE = "signature"
+_LEDGER_TABLES = ("users", "clips", "fingerprints", "files", "formats")
+_EXPORTED_TABLES = (*_LEDGER_TABLES, "key_versions", "tag_words", "reading_keys", "export")
+_EXPORT_SCHEMA = """
+CREATE TABLE export (
+    workspace_id TEXT NOT NULL, exported_at TEXT NOT NULL, sequence INTEGER NOT NULL, signer TEXT NOT NULL
+);
+CREATE TABLE reading_keys (key_version INTEGER, context BLOB, value BLOB NOT NULL, PRIMARY KEY (key_version, context));
+"""
+
+
+def signer_of(workspace: Workspace) -> str:
+    """The Ed25519 key, in hex, that this workspace's exports are signed with."""
+    stamp = workspace.export
+    return stamp.signer if stamp else _signing_key(workspace).public_key().public_bytes_raw().hex()
+
+
+def write_export(
+    workspace: Workspace, path: Path, passphrase: str, contexts: Contexts, *, overwrite: bool = False
+) -> ExportStamp:
+    workspace.database.refuse_in_export("make exports")
+    check_target(workspace, path, passphrase, overwrite)
+    with staging(workspace.path) as folder:
+        # Logged first, so that no export exists without its entry, and each has a higher number than the last.
+        sequence = workspace.audit.append("export", {"name": path.name})
+        stamp = ExportStamp(workspace.id, now(), sequence, signer_of(workspace))
+        (folder / DATABASE_FILE).touch(0o600)
+        with closing(Database(folder / DATABASE_FILE)) as copy:
+            _copy_ledger(workspace, copy, stamp)
+            _copy_keys(workspace, copy, contexts)
+            copy.flush()
+        members = {DATABASE_FILE: folder / DATABASE_FILE} | model_files(workspace.path)
+        signature = _signing_key(workspace).sign(_listing(members))
+        (folder / _SIGNATURE_FILE).write_bytes(bytes.fromhex(stamp.signer) + signature)
+        seal(EXPORT, members | {_SIGNATURE_FILE: folder / _SIGNATURE_FILE}, path, passphrase, overwrite)
+    return stamp
+
+
+def install_export(sealed: SealedFile, destination: Path, passphrase: str, signer: str | None = None) -> None:
+    """Make `destination` a verify-only workspace, or bring one up to date. `signer` is the key to insist on."""
+    with sealed.unpacked(passphrase, destination) as folder:
+        signed_by = _check_signature(sealed, folder)
+        if signer is not None and signer.strip().lower() != signed_by:
+            raise WorkspaceError(f"{sealed.path} was not signed with the key given. Its signer is {signed_by}.")
+        with closing(Database(folder / DATABASE_FILE)) as arrived:
+            arrived.check_version()
+            stamp = ExportStamp.read(arrived)
+            if stamp is None or stamp.signer != signed_by:
+                raise sealed.damaged()
+        if Workspace.exists(destination):
+            with Workspace.open(destination) as workspace:
+                _update(workspace, folder, stamp, sealed.path)
+        else:
+            _install(folder, destination, stamp, sealed.path)
+
+
+def _signing_key(workspace: Workspace) -> Ed25519PrivateKey:
+    return Ed25519PrivateKey.from_private_bytes(workspace.keys.derive_local("export signing"))
+
+
+def _listing(members: dict[str, Path]) -> bytes:
+    """What is signed: the name and hash of every file."""
+    parts = ["TriniMark export"]
+    for name in sorted(members):
+        with members[name].open("rb") as file:
+            parts += [name, hashlib.file_digest(file, "sha256").hexdigest()]
+    return frame(*parts)
+
+
+def _check_signature(sealed: SealedFile, folder: Path) -> str:
+    """Returns the signer."""
+    members = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
+    try:
+        signed = members.pop(_SIGNATURE_FILE).read_bytes()
+        Ed25519PublicKey.from_public_bytes(signed[:32]).verify(signed[32:], _listing(members))
+    except (InvalidSignature, KeyError, ValueError) as error:
+        raise WorkspaceError(f"{sealed.path} has been changed since it was signed. Ask for another copy.") from error
+    return signed[:32].hex()
+
+
+def _copy_ledger(workspace: Workspace, copy: Database, stamp: ExportStamp) -> None:
+    """Into a new database, because what is deleted from a copy can linger in its free pages."""
+    with copy.connection() as connection:
+        connection.executescript(SCHEMA + _EXPORT_SCHEMA)
+        _attach(connection, workspace.database.path)
+        connection.execute("BEGIN")
+        connection.execute("INSERT INTO key_versions SELECT version, created_at, x'' FROM other.key_versions")
+        _take_rows(connection, _LEDGER_TABLES)
+        connection.execute("INSERT INTO export VALUES (?, ?, ?, ?)", astuple(stamp))
+        connection.commit()
+        connection.execute("DETACH other")
+
+
+def _copy_keys(workspace: Workspace, copy: Database, contexts: Contexts) -> None:
+    formats = Ledger(copy, workspace.audit).formats()
+    query = "SELECT clip_id FROM clips WHERE (model, model_id, key_version, bps, has_note) = (?, ?, ?, ?, ?)"
+    keys = [
+        (form.key_version, frame(*context), workspace.keys.derive(form.key_version, *context))
+        for form in formats
+        for context in contexts(form, [clip_id for (clip_id,) in copy.rows(query, *astuple(form))])
+    ]
+    with copy.transaction() as connection:
+        connection.executemany("INSERT OR IGNORE INTO reading_keys VALUES (?, ?, ?)", keys)
+    users = copy.value("SELECT count(*) FROM users")
+    for table, version in workspace.tags.widest_tables(formats):
+        words = table.words[:, :users]
+        for block, start in enumerate(range(0, users, BLOCK_USERS)):
+            store_block(copy, version, block, words[:, start : start + BLOCK_USERS])
+
+
+def _install(folder: Path, destination: Path, stamp: ExportStamp, source: Path) -> None:
+    refuse_workspace(destination)
+    # A folder with only a key file may be a real workspace that has lost its database. This sign says that it is not.
+    unfinished = destination / ".installing"
+    if (destination / KEY_FILE).exists() and not unfinished.exists():
+        raise WorkspaceError(f"{destination} holds the key of another workspace. Restore into another folder.")
+    unfinished.touch()
+    if not (destination / KEY_FILE).exists():
+        write_key_file(destination / KEY_FILE)
+    root = read_key_file(destination / KEY_FILE)
+    with Workspace(Database(folder / DATABASE_FILE), root) as workspace:
+        with workspace.database.transaction() as connection:
+            connection.execute("INSERT INTO identity VALUES (?)", (root.public_id,))
+            workspace.audit.append_within(connection, "install", {"name": source.name} | asdict(stamp))
+        workspace.database.flush()
+    move_in(folder, destination, DATABASE_FILE)
+    unfinished.unlink()
+
+
+def _update(workspace: Workspace, folder: Path, stamp: ExportStamp, source: Path) -> None:
+    """One transaction, so that a program which is verifying meanwhile sees the old ledger or the new."""
+    held, elsewhere = workspace.export, "Nothing was changed. To use it, restore it into another folder."
+    if held is None:
+        raise WorkspaceError(f"{workspace.path} holds a full workspace, which an export never replaces. {elsewhere}")
+    if stamp.workspace_id != held.workspace_id:
+        raise WorkspaceError(f"{source} is from another workspace than the export in {workspace.path}. {elsewhere}")
+    if stamp.signer != held.signer:
+        raise WorkspaceError(f"{source} has another signer than the export in {workspace.path}, and may be forged.")
+    if stamp == held:
+        return
+    if stamp.sequence <= held.sequence and stamp.exported_at <= held.exported_at:
+        raise WorkspaceError(
+            f"{source}, of {stamp.exported_at}, is older than the export in {workspace.path}, "
+            f"of {held.exported_at}. {elsewhere}"
+        )
+    with closing(Database(workspace.database.path)) as own, own.connection() as connection:
+        _attach(connection, folder / DATABASE_FILE)
+        if _would_forget(connection):
+            raise WorkspaceError(
+                f"{source} lacks users or clips that the export in {workspace.path} has, as if its workspace had gone "
+                f"back to a backup. {elsewhere}"
+            )
+        move_in(folder, workspace.path)
+        # Emptying a table that others refer to is slow, and the rows were checked when they were exported.
+        connection.executescript("PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE")
+        for table in _EXPORTED_TABLES:
+            connection.execute(f"DELETE FROM main.{table}")
+        _take_rows(connection, _EXPORTED_TABLES)
+        workspace.audit.append_within(connection, "update", {"name": source.name} | asdict(stamp))
+        connection.commit()
+
+
+def _would_forget(connection: sqlite3.Connection) -> bool:
+    kept = {"users": "number, id", "clips": "number, clip_id", "key_versions": "version, created_at"}
+    query = "SELECT {1} FROM main.{0} EXCEPT SELECT {1} FROM other.{0} ORDER BY 1 LIMIT 1"
+    return any(connection.execute(query.format(*pair)).fetchall() for pair in kept.items())
+
+
+def _attach(connection: sqlite3.Connection, path: Path) -> None:
+    connection.execute("ATTACH ? AS other", (f"{path.absolute().as_uri()}?mode=rw",))
+
+
+def _take_rows(connection: sqlite3.Connection, tables: Iterable[str]) -> None:
+    for table in tables:
+        connection.execute(f"INSERT INTO main.{table} SELECT * FROM other.{table}")
