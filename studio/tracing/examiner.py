@@ -10,7 +10,7 @@ from typing import Protocol
 from studio.audio.sound import Samples
 from studio.models.model import Model
 from studio.schemes.interface import Candidate
-from studio.schemes.keyed.carriers import NO_BITS, PERIOD
+from studio.schemes.keyed.carriers import NO_BITS
 from studio.tracing.content import match_content
 from studio.tracing.matching import Budget, log_p
 from studio.tracing.merging import merged
@@ -19,7 +19,7 @@ from studio.tracing.result import Reading, Verdict
 from studio.tracing.settling import Finding, Mark, settle_file, settle_stretch
 from studio.tracing.tag_search import scores_above
 from studio.tracing.views import Heard, Key, View
-from studio.tracing.wider import STAGES, untraced
+from studio.tracing.wider import STAGES, is_whole, untraced
 from studio.workspace.ledger import Format
 from studio.workspace.workspace import Workspace
 
@@ -117,14 +117,13 @@ class Examiner:
         ]
 
     def _settled(self, attempts: list[list[Finding]], length: int) -> list[slice]:
-        """The parts of the stretch that need no further search. A tempo change leaves only scraps that trace."""
-        return [
+        """The parts of the stretch that need no further search."""
+        spans = (
             slice(finding.start - self.length, finding.stop - self.length)
             for finding in chain(*attempts)
-            if finding.verdict is Verdict.TRACED
-            and finding.stop - finding.start >= min(PERIOD, length / 2)
-            and self.tags.proves(finding.log_p + _STEERING_MARGIN)
-        ]
+            if finding.verdict is Verdict.TRACED and self.tags.proves(finding.log_p + _STEERING_MARGIN)
+        )
+        return [span for span in spans if is_whole(span, length)]
 
     def _read(self, view: View, model_id: str, counted: int) -> list[Mark]:
         """`counted` tests of the pilots are in the budget for this view. If it stands for more, each proves less."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import PERIOD
+from studio.tracing import phase_stages
 from studio.tracing.views import Heard, View
 
 _FRINGE = PERIOD // 4
@@ -20,7 +21,19 @@ class Stage:
     views: Callable[[Heard], Iterator[View]]
 
 
-STAGES: tuple[Stage, ...] = ()
+STAGES = (
+    Stage("speed", "keyed", phase_stages.other_speeds),
+    Stage("room", "keyed", phase_stages.rooms),
+    Stage("tracking", "keyed", phase_stages.other_tempos),
+    Stage("tracking", "keyed", phase_stages.warps),
+    Stage("tracking", "keyed", phase_stages.other_pitches),
+)
+
+
+def is_whole(span: slice, length: int) -> bool:
+    """Whether a traced span is more than a scrap, such as one grain of a tempo change, that a later stage may join."""
+    cut_short = span.start < _FRINGE or span.stop > length - _FRINGE
+    return span.stop - span.start >= min(_FRINGE if cut_short else PERIOD, length / 2)
 
 
 def untraced(evidence: Samples, traced: Sequence[slice]) -> Samples | None:

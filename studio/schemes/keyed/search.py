@@ -65,8 +65,16 @@ class Candidate:
 
     def fit(self, rates: Sequence[int]) -> float:
         """A log likelihood: at the right lag the soft bits are large, whichever signs they have."""
-        excess = max((float(np.square(self.payload(bps)).sum()) - bps) / math.sqrt(2 * bps) for bps in rates)
-        return self.pilot_score + max(excess, 0) ** 2 / 2
+        return self.pilot_score + max(0, *(_excess(self.payload(bps)) for bps in rates)) ** 2 / 2
+
+    def expected(self, rates: Sequence[int]) -> Spectrum:
+        """The mark as the soft bits suggest it, with no lag: the pilots, and each bit as far as it is sure."""
+        spectrum = np.zeros(COEFFICIENTS, np.complex64)
+        spectrum[self.carriers.pilots.index] = self.carriers.pilots.phase * math.sqrt(2)
+        payload = max(map(self.payload, rates), key=_excess)
+        for role, soft in ((self.carriers.payload, payload), (self.carriers.code, self.code())):
+            spectrum[role.index] = role.spread(np.tanh(soft * math.sqrt(max(float(soft @ soft) / len(soft) - 1, 0))))
+        return spectrum
 
     def code(self) -> Samples:
         return self.carriers.code.read(self.folded * self._alignment, CODE_BITS)
@@ -74,7 +82,32 @@ class Candidate:
     def template(self, known: Bits, bps: int) -> Samples:
         """One period of the pilots and the first `known` payload bits as they lie in the evidence, at unit variance."""
         wave = scipy.fft.irfft(self.carriers.spectrum(known, bps=bps) * self._alignment.conj())
-        return wave / wave.std()
+        return wave / (wave.std() + 1e-20)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted(Candidate):
+    """A candidate whose alignment was fitted to the pilots. Its `pilot_score` is from before the fit, or else 0."""
+
+    alignment: Spectrum
+
+    @cached_property
+    def _alignment(self) -> Spectrum:
+        return self.alignment
+
+
+def _excess(soft: Samples) -> float:
+    """How much larger the soft bits are than noise, in standard deviations."""
+    return (float(soft @ soft) - len(soft)) / math.sqrt(2 * len(soft))
+
+
+def _periods(evidence: Samples) -> Samples:
+    return fit_length(evidence, -(-len(evidence) // PERIOD) * PERIOD).reshape(-1, PERIOD)
+
+
+def fold(evidence: Samples) -> Spectrum:
+    """The DFT of the sum of its periods."""
+    return scipy.fft.rfft(_periods(evidence).sum(0))
 
 
 class Search:
@@ -82,9 +115,8 @@ class Search:
 
     def __init__(self, evidence: Samples, carriers: Carriers) -> None:
         self._carriers, self._length = carriers, len(evidence)
-        periods = -(-len(evidence) // PERIOD)
-        self._spectra = scipy.fft.rfft(fit_length(evidence, periods * PERIOD).reshape(periods, PERIOD))
-        self._windows = _windows(periods)
+        self._spectra = scipy.fft.rfft(_periods(evidence))
+        self._windows = _windows(len(self._spectra))
         self._folds: dict[int, Spectrum] = {}
 
     @property
