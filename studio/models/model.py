@@ -16,8 +16,8 @@ from studio.errors import UsageError
 from studio.models.blocks import in_blocks
 from studio.models.card import read_card
 from studio.models.tuning import keep_freed_memory
-from studio.models.weights import DECODER_FILE, GENERATOR_FILE, load_weights
-from studio.schemes.interface import Generator, Search, build_decoder, build_generator
+from studio.models.weights import load_decoder, load_generator
+from studio.schemes.interface import Generator, Search
 from studio.schemes.keyed.carriers import CODE_BITS, PERIOD, Bits, Carriers
 from studio.schemes.keyed.shading import Shading
 from studio.vocoders.spectra import HOP
@@ -38,16 +38,12 @@ class Model:
         self.rate = self.card.mel.sample_rate
         keep_freed_memory()
         if self.card.bps:
-            self._decoder = build_decoder(self.card.scheme, self.card.shape)
-            load_weights(self._decoder, folder / DECODER_FILE, self.card.decoder_sha256)
-            self._decoder.to(device).eval()
+            self._decoder = load_decoder(folder, self.card).to(device).eval()
 
     @cached_property
     def generator(self) -> Generator:
         """Loaded on first use: a workspace's copy of a model has only the decoder."""
-        generator = build_generator(self.card.scheme, self.card.vocoder, self.card.shape)
-        load_weights(generator.stored, self.folder / GENERATOR_FILE, self.card.generator_sha256)
-        return generator.to(self.device)
+        return load_generator(self.folder, self.card).to(self.device)
 
     def check_bps(self, bps: int) -> None:
         if not self.card.bps:

@@ -44,6 +44,8 @@ def test_layers_that_the_weights_could_not_fill_are_never_built(studio, folder, 
     monkeypatch.setattr(torch, "randn", randn)
     change_card(folder, shape)
     assert refused_on_import(studio, folder, "too small for the layers")
+    with pytest.raises(ModelError, match="too small for the layers"):
+        studio.model(folder).generator.eval()
 
 
 @pytest.mark.parametrize(
