@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from studio.evaluation.bench.conditions import CHANNEL_STEPS
 from studio.evaluation.bench.measures import MEASURES
 from studio.evaluation.bench.suites import SUITES
 
@@ -20,8 +21,7 @@ def measures() -> list[str]:
 
 
 def channels() -> list[str]:
-    chains = SUITES["channels"].chains.items()
-    rows = [f"| {condition.title} | {', '.join(f'`{step}`' for step in chain)} |" for condition, chain in chains]
+    rows = [f"| {title} | {', '.join(f'`{step}`' for step in chain)} |" for title, chain in CHANNEL_STEPS.items()]
     return ["| Channel | Steps |", "|---|---|", *rows]
 
 

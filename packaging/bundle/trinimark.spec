@@ -16,7 +16,6 @@ ICON = ROOT / "resources" / "icons" / "app.svg"
 # Of Linux's libraries, only those that a desktop may lack. The rest must match the host's drivers and settings.
 FOR_PYTHON = ["libbz2*", "libcrypto*", "libffi*", "liblzma*", "libsqlite3*", "libssl*"]
 FOR_QT = [f"libxcb-{part}.*" for part in ("cursor", "icccm", "image", "keysyms", "render-util", "util")]
-FOR_SOUND = ["libportaudio*", "libjack*", "libdb-*"]
 # Torch's test programs and build tools, over 100 MB.
 TORCH_TOOLS = r"torch/(test/|bin/(?!torch_shm_manager))"
 # Under the GPL, and not needed: Piper, which typed text uses, and readline.
@@ -47,8 +46,10 @@ analysis = Analysis(
     excludes=[*LEFT_OUT, *UNUSED, *([] if with_pesq else ["pesq"])],
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
 )
-analysis.exclude_system_libraries([*FOR_PYTHON, *FOR_QT, *FOR_SOUND])
-contents = [entry for entry in analysis.binaries + analysis.datas if not re.match(TORCH_TOOLS, Path(entry[0]).as_posix())]
+analysis.exclude_system_libraries([*FOR_PYTHON, *FOR_QT])
+contents = [
+    entry for entry in analysis.binaries + analysis.datas if not re.match(TORCH_TOOLS, Path(entry[0]).as_posix())
+]
 
 picture = Path(workpath, "icon.png")
 QImage(str(ICON)).save(str(picture))

@@ -45,7 +45,7 @@ def speech_unavailable() -> str | None:
     """Why text cannot be spoken in this installation, or None if it can. Imports nothing."""
     if all(importlib.util.find_spec(package) for package in ("piper", "huggingface_hub")):
         return None
-    return 'Typed text needs the Piper voices. Install them with: pip install "trinimark-studio[text]"'
+    return 'Typed text needs Piper, which bundles lack. Otherwise add it with: pip install "trinimark-studio[text]"'
 
 
 def speak(text: str, voice: str | Path = DEFAULT_VOICE, progress: Progress = no_progress) -> Audio:
