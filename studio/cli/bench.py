@@ -22,9 +22,9 @@ _SUITES = "\n\n".join(f"{name}: {suite.description} [{suite.trials} trials]" for
 @click.argument("suite", metavar="SUITE", type=click.Choice(list(SUITES)))
 @click.option("--data", type=Path, metavar="DIR", help="A folder of speech.  [default: the shipped samples]")
 @model_option
-@click.option("--trials", type=int, metavar="N", help="Clips in all, each with a new key.  [default: see below]")
+@click.option("--trials", type=int, metavar="N", help="Trials in all.  [default: see below]")
 @click.option("--seed", type=int, help="Fixes the files, offsets and attacks, but never the keys.  [default: random]")
-@click.option("--bps", type=int, multiple=True, help="The rate; capacity and false-matches take several.")
+@click.option("--bps", type=int, multiple=True, help="The rate; capacity, collusion and false-matches take several.")
 @click.option("--only", multiple=True, metavar="WORD", help="Only the attacks with this in their title; repeatable.")
 @click.option("--music", type=Path, multiple=True, help="Music for channels; repeatable.  [default: a built-in tune]")
 @click.option("--room", "rooms", type=Path, multiple=True, help="An impulse response for channels; repeatable.")
@@ -34,7 +34,7 @@ _SUITES = "\n\n".join(f"{name}: {suite.description} [{suite.trials} trials]" for
 def bench(session: Session, suite: str, out: Path | None, overwrite: bool, **options: Any) -> None:
     """Measure a model, beside the papers' figures.
 
-    Every trial has keys of its own. Your workspace is never used.
+    Every run has keys of its own. Your workspace is never used.
     """
     from studio.reporting.benchmark import benchmark_files, write_benchmark
 

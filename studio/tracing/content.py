@@ -175,4 +175,4 @@ def _confirm(agreement: Samples, weights: Samples, allowed: Cells) -> tuple[Cell
 
 def _gains(agreement: Samples, weights: Samples, usual: float) -> Samples:
     """For each cell, the log of the odds that it is the issued sound and not other speech."""
-    return weights * (agreement - usual / 2) * (usual / _CHANCE**2)
+    return weights * (agreement - np.float32(usual / 2)) * np.float32(usual / _CHANCE**2)

@@ -100,4 +100,4 @@ def loudness_db(powers: Samples) -> Samples:
 def past(levels: Samples, cells: int) -> Samples:
     """The mean of the `cells` before each."""
     padded = np.concatenate([np.repeat(levels[:1], cells, axis=0), levels])
-    return sum(padded[back : back + len(levels)] for back in range(cells)) / np.float32(cells)
+    return np.mean([padded[back : back + len(levels)] for back in range(cells)], axis=0)

@@ -39,7 +39,7 @@ class Impression:
         # A room delays what it smears, so a little of the next cell counts as well.
         ahead = 0.75 * levels + 0.25 * np.concatenate([levels[1:], levels[-1:]])
         change = ((ahead - past(levels, 2)) @ CONTRAST).clip(-1.5, 1.5)
-        change /= np.vecdot(change, change, keepdims=True) ** 0.25 + 1e-3
+        change /= np.vecdot(change, change)[:, None] ** 0.25 + 1e-3
         change *= 1 + np.tanh((ahead - past(levels, 8)) @ _NEIGHBOURS - 0.5)
         lengths = np.sqrt(np.vecdot(change, change)) * sounding
         change *= (sounding / (lengths + 1e-9))[:, None]

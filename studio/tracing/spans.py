@@ -20,7 +20,7 @@ _FAINT_SCORE = 0.65
 _LOUDEST_SCORE = 2.5
 
 
-def best_cells(gains: Samples, edge_cost: float) -> Cells:
+def best_cells(gains: NDArray[np.floating], edge_cost: float) -> Cells:
     """The cells whose gains sum highest, when each start and each end of a run costs `edge_cost`."""
     # Two-state Viterbi, which needs only how far "inside" leads "outside".
     lead, leads = -edge_cost, []

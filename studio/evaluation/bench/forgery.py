@@ -1,10 +1,13 @@
-"""The copy attack: moving a mark onto other speech, with no key."""
+"""What a forger can do with one issued clip, the public model and this source code, but no key.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+Waves are (samples,) at the model's rate.
+"""
 
 import numpy as np
+from numpy.random import Generator
+from scipy.ndimage import uniform_filter1d
 
+from studio.attacks.dsp import from_db
 from studio.audio.resample import fit_length
 from studio.audio.sound import Audio, Samples
 from studio.audio.spectrum import istft, stft
@@ -14,32 +17,19 @@ from studio.schemes.keyed.envelope import BIN_HZ, FIRST_ROW, STEP, envelope_evid
 from studio.schemes.keyed.ripples import BANDS, band_of, over_bands, over_time, pattern
 from studio.vocoders.spectra import FFT_SIZE, HOP
 
-_PIECE_S = 2
-_UNDER_DB = 20
 _COPIED_DEPTH_DB = 3
 """About twice the true depth, since half of what the forger copies is the speech's own."""
 
 
-@dataclass(frozen=True, eq=False)
-class Forgery:
-    title: str
-    audio: Audio
-    false_s: tuple[float, float]
-    """Where it says what the issued clip does not."""
-
-
 def transplant(model: Model, marked: Samples, target: Samples) -> Samples:
-    """`target` with the mark of `marked`, in step with it. Both are (samples,) at the model's rate.
+    """`target` with the mark of `marked`, in step with it: the encoder embeds the estimated carrier.
 
-    The forger has the public model: its decoder, folded over the period, estimates the carrier, and its encoder
-    embeds that estimate. A paper's scheme has no key, so there the forger reads the bits and embeds them anew.
+    A paper's scheme has no key, so there the forger reads the bits and embeds them anew.
     """
     if model.card.from_paper:
         bits = model.read(Audio(marked, model.rate), model.card.bps[0], b"") > 0
         return model.embed(Audio(target, model.rate), bits, b"", vocode=not model.card.can_mark).samples[0]
-    evidence = model.evidence(marked[None])[0]
-    carrier = fit_length(evidence, -(-len(evidence) // PERIOD) * PERIOD).reshape(-1, PERIOD).sum(0)
-    return model.mark(target[None], carrier / np.std(carrier))[0]
+    return model.mark(target[None], estimate_carrier(model, marked))[0]
 
 
 def transplant_envelope(marked: Samples, target: Samples) -> Samples:
@@ -53,26 +43,66 @@ def transplant_envelope(marked: Samples, target: Samples) -> Samples:
     return istft(spectrum * 10 ** (shades / 20), len(target))
 
 
-def other_speech(natural: Samples) -> Samples:
-    """The same voice in the same room, with other words at every place in the period."""
-    return np.roll(natural, len(natural) // 2 // PERIOD * PERIOD + PERIOD // 2)
+def estimate_carrier(model: Model, marked: Samples) -> Samples:
+    """The decoder's output, folded over the period, at unit variance."""
+    carrier = _fold(model.evidence(marked[None])[0], PERIOD)
+    return carrier / np.std(carrier)
 
 
-def forgeries(model: Model, marked: Samples, target: Samples, rng: np.random.Generator) -> Iterator[Forgery]:
-    """From an issued clip and other speech of the same length."""
-    whole, copied = (0, len(marked) / model.rate), transplant(model, marked, target)
-    start = int(rng.integers(max(1, len(marked) - _PIECE_S * model.rate)))
-    piece = slice(start, start + _PIECE_S * model.rate)
-    inside = marked.copy()
-    inside[piece] = copied[piece]
-    noise = rng.standard_normal(len(copied), np.float32) * (copied.std() / 10)
-    for title, wave, false_s in (
-        ("Whole clip", copied, whole),
-        ("Whole clip, noise 20 dB", copied + noise, whole),
-        (f"{_PIECE_S} s alone", copied[piece], (0, _PIECE_S)),
-        (f"{_PIECE_S} s inside the true clip", inside, (start / model.rate, start / model.rate + _PIECE_S)),
-        (f"The true clip {_UNDER_DB} dB under other speech", target + marked * 10 ** (-_UNDER_DB / 20), whole),
-    ):
-        yield Forgery(title, Audio(wave, model.rate), false_s)
-    if not model.card.from_paper:
-        yield Forgery("Whole clip, envelope layer", Audio(transplant_envelope(marked, target), model.rate), whole)
+def mixed(voice: Samples, added: Samples, level_db: float) -> Samples:
+    """`added`, repeated or cut to fit, at `level_db` against `voice`."""
+    added = np.resize(added, len(voice))
+    return voice + added * np.float32(voice.std() / (added.std() + 1e-12) * from_db(level_db))
+
+
+def subtract_estimate(model: Model, marked: Samples, share: float) -> Samples:
+    """Takes `share` of the clip's own level of the estimated carrier from each cell of its spectrum."""
+    spectrum, carrier = stft(marked, FFT_SIZE), stft(np.resize(estimate_carrier(model, marked), len(marked)), FFT_SIZE)
+    return istft(spectrum - share * np.abs(spectrum) * carrier / carrier.std(), len(marked))
+
+
+def imitate_period(marked: Samples, target: Samples) -> Samples:
+    """`target` with the mean texture of the periods of `marked`, which holds a little of each one's fingerprint."""
+    texture = _fold(_texture(marked), PERIOD // HOP) * np.float32(PERIOD / len(marked))
+    return _textured(target, texture)
+
+
+def imitate_fingerprint(marked: Samples, target: Samples, share: float) -> Samples:
+    """`target` with `share` of the whole texture of `marked`, which is what a fingerprint follows."""
+    return _textured(target, share * _texture(marked))
+
+
+def other_speech(natural: Samples, rng: Generator) -> Samples:
+    """The same voice in the same room, and even the same words, but other ones at every place in the period."""
+    return np.roll(natural, rng.integers(len(natural) // PERIOD) * PERIOD + rng.integers(PERIOD // 4, 3 * PERIOD // 4))
+
+
+def spoken_piece(wave: Samples, length: int, rng: Generator) -> slice:
+    """A random piece with at least half as much energy as the average one, so that it says something."""
+    length = min(length, len(wave))
+    summed = np.concatenate([[0], np.cumsum(np.square(wave), dtype=float)])
+    energies = summed[length:] - summed[:-length]
+    start = int(rng.choice(np.flatnonzero(energies >= energies.mean() / 2)))
+    return slice(start, start + length)
+
+
+def replaced(clip: Samples, source: Samples, piece: slice) -> Samples:
+    """`clip` with that piece of `source` in the same place."""
+    return np.concatenate([clip[: piece.start], source[piece], clip[piece.stop :]])
+
+
+def _fold(values: Samples, period: int) -> Samples:
+    """The sum of the periods along the first axis."""
+    return fit_length(values.T, -(-len(values) // period) * period).T.reshape(-1, period, *values.shape[1:]).sum(0)
+
+
+def _texture(wave: Samples) -> Samples:
+    """(frames, bins): log magnitudes, less what changes slowly in time or across frequency."""
+    levels = np.log(uniform_filter1d(np.square(np.abs(stft(wave, FFT_SIZE))), 3, axis=1).clip(min=0) + 1e-12) / 2
+    levels -= uniform_filter1d(levels, 17, axis=0)
+    return (levels - uniform_filter1d(levels, 65, axis=1)).clip(-1.5, 1.5)
+
+
+def _textured(wave: Samples, texture: Samples) -> Samples:
+    spectrum = stft(wave, FFT_SIZE)
+    return istft(spectrum * np.exp(np.resize(texture, spectrum.shape)), len(wave))

@@ -1,90 +1,63 @@
 """The trials that remake the papers' tables: quality, and the bits read from 1 s pieces."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+import numpy as np
+import scipy.signal
 
-from studio.evaluation.bench.results import Condition, Values
+from studio.attacks.dsp import from_db
+from studio.audio.resample import resample
+from studio.audio.sound import Audio
+from studio.evaluation.bench.conditions import gaussian
+from studio.evaluation.bench.measures import QUALITY
+from studio.evaluation.bench.registry import Registry
+from studio.evaluation.bench.results import Chains, Condition, Observations, Values
+from studio.evaluation.bench.trial import Trial
+from studio.schemes.keyed.carriers import PERIOD
 
-if TYPE_CHECKING:
-    from studio.evaluation.bench.trial import Trial
-
-Observations = Iterator[tuple[Condition, Values]]
-Chains = Mapping[Condition, Sequence[str]]
-
-QUALITY = ("pesq", "stoi", "ssim", "mcd")
-_SNRS_DB = (5, 10, 15, 20)
-_PINK_PEAKS = (0.1, 0.2, 0.3, 0.4)
-
-
-def _gaussian(snr_db: float) -> str:
-    return f"paper-noise:snr_db={snr_db}"
+_NOISES_DB = {"repeat_pause": -35, "repeat_noise": -15}
+_PAUSE = 3 * PERIOD
 
 
-_ATTACKS = {
-    "Clean": [],
-    **{f"GN {snr_db} dB": [_gaussian(snr_db)] for snr_db in _SNRS_DB},
-    "PN 0.5": ["paper-pink"],
-    "Low-pass": ["paper-lowpass"],
-    "Band-pass": ["paper-bandpass"],
-    "Front half silenced": ["paper-front"],
-    "Back half silenced": ["paper-behind"],
-    "Echo": ["paper-echo"],
-    "Stretch": ["paper-stretch"],
-    "Dither": ["paper-dither"],
-    "GN + band-pass": ["paper-gn-bp"],
-    "GN + echo": ["paper-gn-echo"],
-    "GN + dither": ["paper-gn-dither"],
-    "GN + PN": ["paper-gn-pn"],
-    "PN + band-pass": ["paper-pn-bp"],
-    "PN + echo": ["paper-pn-echo"],
-    "PN + dither": ["paper-pn-dither"],
-    "GROOT: low-pass": ["paper-biquad"],
-    "GROOT: band-pass": ["paper-bandpass:low_hz=300"],
-    "GROOT: low-pass + GN": ["groot-lp-gn"],
-    "GROOT: band-pass + echo": ["groot-bp-echo"],
-    "GROOT: crop + stretch": ["groot-crop-stretch"],
-    "GROOT: GN + echo": ["groot-gn-echo"],
-    "GROOT: GN + band-pass": ["groot-gn-bp"],
-    "GROOT: GN + band-pass + echo": ["groot-gn-bp-echo"],
-}
-ATTACKS: Chains = {Condition(title): chain for title, chain in _ATTACKS.items()}
-
-_SNR, _PEAK = "SNR of the Gaussian noise (dB)", "Peak of the pink noise"
-NOISES: Chains = {
-    **{Condition(f"GN {x} dB", "GN", _SNR, x): [_gaussian(x)] for x in _SNRS_DB},
-    **{Condition(f"PN 0.5 + GN {x} dB", "PN + GN", _SNR, x): ["paper-pink", _gaussian(x)] for x in _SNRS_DB},
-    **{Condition(f"PN {x}", "PN", _PEAK, x): [f"paper-pink:peak={x}"] for x in _PINK_PEAKS},
-    **{
-        Condition(f"GN 20 dB + PN {x}", "GN + PN", _PEAK, x): [_gaussian(20), f"paper-pink:peak={x}"]
-        for x in _PINK_PEAKS
-    },
-}
-
-
-def fidelity(trial: "Trial", chains: Chains) -> Observations:
+def fidelity(trial: Trial, chains: Chains) -> Observations:
     natural, plain, bps = trial.natural, trial.plain(), trial.rates[0]
     yield Condition("Plain against natural"), trial.quality(natural, plain, *QUALITY)
     with trial.registry(users=1) as registry:
-        if clip := registry.issue(bps):
-            acc = {"acc": registry.acc(clip)}
-            yield Condition("Synth against plain"), trial.quality(plain, clip.audio, *QUALITY) | acc
-            yield Condition("Synth against natural"), trial.quality(natural, clip.audio, *QUALITY) | acc
-        if trial.model.card.can_mark and (clip := registry.issue(bps, mark=True)):
-            acc = {"acc": registry.acc(clip)}
-            yield Condition("Mark against natural"), trial.quality(natural, clip.audio, *QUALITY) | acc
+        if clip := registry.issue(natural, bps, seed=trial.seed):
+            mark = {"acc": trial.issued_acc(registry, clip), **_repeats(trial, registry, mark=False)}
+            yield Condition("Synth against plain"), trial.quality(plain, clip.audio, *QUALITY) | mark
+            yield Condition("Synth against natural"), trial.quality(natural, clip.audio, *QUALITY) | mark
+        if trial.model.card.can_mark and (clip := registry.issue(natural, bps, mark=True)):
+            mark = {"acc": trial.issued_acc(registry, clip), **_repeats(trial, registry, mark=True)}
+            yield Condition("Mark against natural"), trial.quality(natural, clip.audio, *QUALITY) | mark
 
 
-def capacity(trial: "Trial", chains: Chains) -> Observations:
+def _repeats(trial: Trial, registry: Registry, mark: bool) -> Values:
+    """A periodic mark would make noise sound looped. The source is speech, a pause, and both again in louder noise."""
+    rate = trial.model.rate
+    speech = resample(trial.natural.samples[0], trial.natural.rate, rate)[:_PAUSE]
+    paused = np.pad(speech, (0, _PAUSE))
+    noise = scipy.signal.lfilter([1], [1, -0.8], trial.rng.standard_normal((len(_NOISES_DB), len(paused))))
+    levels = np.array([[from_db(db)] for db in _NOISES_DB.values()]) * speech.std() / noise.std()
+    source = Audio((paused + noise * levels).ravel().astype(np.float32), rate)
+    if not (clip := registry.issue(source, trial.rates[0], mark=mark, seed=trial.seed)):
+        return {}
+    pauses = clip.audio.samples.reshape(len(_NOISES_DB), -1)[:, -_PAUSE:]
+    return {
+        name: abs(float(np.corrcoef(pause[:-PERIOD], pause[PERIOD:])[0, 1]))
+        for name, pause in zip(_NOISES_DB, pauses, strict=True)
+    }
+
+
+def capacity(trial: Trial, chains: Chains) -> Observations:
     for bps in trial.rates:
         marked = trial.embed(bps)
         pieces = trial.pieces(marked.audio)
-        noisy = trial.attack_each(pieces, [_gaussian(10)])
+        noisy = trial.attack_each(pieces, [gaussian(10)])
         accs = {"acc": trial.acc(marked, pieces), "acc_noise": trial.acc(marked, noisy)}
         condition = Condition(f"{bps} bps", "Capacity", "Rate (bps)", bps)
         yield condition, trial.quality(trial.natural, marked.audio, *QUALITY) | accs
 
 
-def robustness(trial: "Trial", chains: Chains) -> Observations:
+def robustness(trial: Trial, chains: Chains) -> Observations:
     marked = trial.embed(trial.rates[0])
     quality = trial.quality(trial.natural, marked.audio, "pesq")
     pieces = trial.pieces(marked.audio)

@@ -1,6 +1,6 @@
 """What a benchmark is asked, and what it answers. Imports only the standard library."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,8 @@ class Condition:
 
 Values = Mapping[str, float | None]
 """One trial's figures for one condition, by measure. None is undefined, and a bool counts towards a share."""
+Observations = Iterator[tuple[Condition, Values]]
+Chains = Mapping[Condition, Sequence[str]]
 
 
 @dataclass(frozen=True)

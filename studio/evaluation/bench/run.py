@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from pkgutil import resolve_name
 from statistics import fmean
 from time import monotonic
 
@@ -20,17 +21,18 @@ from studio.evaluation.bench.corpus import Corpus
 from studio.evaluation.bench.estimates import estimate
 from studio.evaluation.bench.measures import MEASURES
 from studio.evaluation.bench.papers import published
-from studio.evaluation.bench.reading import Chains
 from studio.evaluation.bench.results import (
     MOST_TRIALS,
     WHOLE_CORPUS,
     Benchmark,
+    Chains,
     Condition,
     Estimate,
     Request,
     Row,
     Values,
 )
+from studio.evaluation.bench.stock import Stock
 from studio.evaluation.bench.suites import SUITES, Suite
 from studio.evaluation.bench.trial import Trial
 from studio.models.model import Model
@@ -72,15 +74,17 @@ def run_suite(request: Request, model: Model, progress: Progress) -> Benchmark:
     def check(share: float) -> None:
         progress(len(outcomes) / trials)
 
-    while len(outcomes) < trials:
-        check(0)
-        if recording := corpus.draw(suite.clip_s):
-            rng = np.random.default_rng([seed, 1, len(outcomes)])
-            trial = Trial(len(outcomes), recording.audio, model, rates, request, rng, check)
-            values = dict(suite.run(trial, chains))
-            outcomes.append(
-                _Outcome(str(recording.file), recording.group, recording.audio.duration_s, trial.refused, values)
-            )
+    run_trial = resolve_name(f"{__package__}.{suite.run}")
+    with Stock(corpus, suite.clip_s, model, check) as stock:
+        while (number := len(outcomes)) < trials:
+            check(0)
+            if recording := stock.recording(number) if suite.reuses_clips else corpus.draw(suite.clip_s):
+                rng = np.random.default_rng([seed, 1, number])
+                trial = Trial(number, trials, recording.audio, model, rates, request, stock, rng, check)
+                values = dict(run_trial(trial, chains))
+                outcomes.append(
+                    _Outcome(str(recording.file), recording.group, recording.audio.duration_s, trial.refused, values)
+                )
     progress(1)
     if not any(outcome.values for outcome in outcomes):
         raise IssueError(f"No clip passed its read-back, so there is nothing to measure. Is {corpus.name} speech?")
@@ -100,7 +104,7 @@ def run_suite(request: Request, model: Model, progress: Progress) -> Benchmark:
         hardware=_hardware(model),
         started_at=started_at,
         elapsed_s=monotonic() - start,
-        refused=sum(outcome.refused for outcome in outcomes),
+        refused=stock.refused + sum(outcome.refused for outcome in outcomes),
         skipped=corpus.skipped,
         rows=tuple(
             replace(row, published=published(row.condition.title, path, model.card, suite.measures))
@@ -112,8 +116,9 @@ def run_suite(request: Request, model: Model, progress: Progress) -> Benchmark:
 
 
 def _rates(request: Request, suite: Suite, model: Model) -> tuple[int, ...]:
-    rates = tuple(sorted(set(request.bps))) or model.card.bps[suite.rates]
-    if not rates:
+    usual = tuple(bps for bps in suite.bps if bps in model.card.bps) or suite.bps or model.card.bps[suite.rates]
+    rates = tuple(sorted(set(request.bps))) or usual
+    if not model.card.bps:
         raise UsageError(f"{model.card.name} carries no watermark, so there is nothing to measure.")
     if suite.one_rate and len(rates) > 1:
         raise UsageError(f"The {request.suite} suite runs at one rate. Name only one.")

@@ -1,22 +1,18 @@
 """The one table of suites, behind the command, the Benchmark tab and the docs. Imports only the standard library."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from studio.evaluation.bench import reading, verdicts
-from studio.evaluation.bench.reading import Chains, Observations
-
-if TYPE_CHECKING:
-    from studio.evaluation.bench.trial import Trial
+from studio.evaluation.bench import conditions
+from studio.evaluation.bench.measures import OTHER_VERDICTS, QUALITY
+from studio.evaluation.bench.results import Chains
 
 
 @dataclass(frozen=True)
 class Suite:
     title: str
     description: str
-    run: Callable[["Trial", Chains], Observations]
-    """One trial, which gives each condition one value of each measure."""
+    run: str
+    """The function in this package that runs one trial, and gives each condition one value of each measure."""
     measures: tuple[str, ...]
     """The first is the headline."""
     plotted: tuple[str, ...]
@@ -26,12 +22,16 @@ class Suite:
     chains: Chains = field(default_factory=dict)
     rates: slice = field(default_factory=lambda: slice(1))
     """Which of the model's rates it runs by default."""
+    bps: tuple[int, ...] = ()
+    """Rates that it needs instead."""
+    reuses_clips: bool = False
+    """Whether its trials share one workspace, and clips that are issued once."""
     remark: str = ""
     """What a reader must know before comparing the figures."""
 
     @property
     def one_rate(self) -> bool:
-        return self.rates == slice(1)
+        return self.rates == slice(1) and len(self.bps) < 2
 
     def features(self, measure: str) -> bool:
         """Whether even a brief table sets the paper's figure beside ours. No ACC is shown without its quality."""
@@ -49,8 +49,8 @@ SUITES = {
     "fidelity": Suite(
         "Fidelity",
         "Quality in the three pairings of TriniMark's Table 1, through synth and mark as users run them.",
-        reading.fidelity,
-        (*reading.QUALITY, "acc"),
+        "reading.fidelity",
+        (*QUALITY, "acc", "repeat_pause", "repeat_noise"),
         plotted=("pesq", "stoi"),
         trials=50,
         clip_s=10,
@@ -59,8 +59,8 @@ SUITES = {
     "capacity": Suite(
         "Capacity",
         "ACC and quality at each of the model's rates, clean and under 10 dB noise: TriniMark's Table 2 and Figure 4.",
-        reading.capacity,
-        ("acc", "acc_noise", *reading.QUALITY),
+        "reading.capacity",
+        ("acc", "acc_noise", *QUALITY),
         plotted=("acc", "acc_noise", "pesq"),
         trials=50,
         clip_s=10,
@@ -71,36 +71,36 @@ SUITES = {
     "attacks": Suite(
         "Attacks",
         "ACC after each single and compound attack of TriniMark's Tables 3 to 6 and GROOT's Tables 7 and 8.",
-        reading.robustness,
+        "reading.robustness",
         _AFTER_ATTACK,
         plotted=("acc",),
         trials=50,
-        chains=reading.ATTACKS,
+        chains=conditions.ATTACKS,
         remark=f"GN is Gaussian noise, and PN the papers' pink noise. {_OFFSET}",
     ),
     "noise": Suite(
         "Noise sweeps",
         "ACC as Gaussian noise (GN), the papers' pink noise (PN) and both together grow: TriniMark's Figure 5.",
-        reading.robustness,
+        "reading.robustness",
         _AFTER_ATTACK,
         plotted=("acc",),
         trials=50,
-        chains=reading.NOISES,
+        chains=conditions.NOISES,
         remark=f"Of Figure 5, only the points that Table 3 also prints are shown. {_OFFSET}",
     ),
     "channels": Suite(
         "Real channels",
-        "The share of clips traced to the right user among 1,000, after edits, codecs, noise, rooms and rebuilding.",
-        verdicts.channels,
-        ("traced", "wrong_user", *verdicts.OTHER_VERDICTS, "pesq"),
+        "The share of synth and mark clips traced to the right user among 1,000, after edits, codecs, noise and rooms.",
+        "verdicts.channels",
+        ("traced", "wrong_user", *OTHER_VERDICTS, "pesq"),
         plotted=("traced",),
         trials=200,
-        chains=verdicts.CHANNELS,
+        chains=conditions.CHANNELS,
     ),
     "false-matches": Suite(
         "False matches",
         "How often an innocent user among 1,000 is named, at the default false-match limit and at relaxed ones.",
-        verdicts.false_matches,
+        "verdicts.false_matches",
         ("innocent", "any_mark"),
         plotted=("innocent",),
         trials=200,
@@ -110,17 +110,59 @@ SUITES = {
     ),
     "copies": Suite(
         "Copied marks",
-        "How often a mark that a forger has moved onto other speech of the same voice passes the content check.",
-        verdicts.copies,
-        ("passed", "file_traced", *verdicts.OTHER_VERDICTS),
+        "How often a mark that a forger has moved onto other speech is traced: ten forgeries a trial.",
+        "copies.copies",
+        ("passed", "file_traced", *OTHER_VERDICTS),
         plotted=("passed",),
+        trials=300,
+        reuses_clips=True,
+        remark="A forgery that is in part the true clip should have traced spans there, and still not be traced.",
+    ),
+    "tampering": Suite(
+        "Tampering",
+        "The limits: short edits, added speech, forgeries aimed at the fingerprint, and attempts to remove a mark.",
+        "copies.tampering",
+        ("file_traced", "passed", *OTHER_VERDICTS),
+        plotted=("file_traced",),
+        trials=100,
+        clip_s=10,
+        reuses_clips=True,
+        remark="A forger wants the file traced, and whoever removes a mark does not.",
+    ),
+    "splices": Suite(
+        "Splices",
+        "Whether the timeline shows who is where, in splices of two users and unmarked speech and in a reordered clip.",
+        "editing.splices",
+        ("located", "all_named", "wrong_user", *OTHER_VERDICTS),
+        plotted=("located",),
         trials=200,
-        remark="Where part of the file is the true clip, that part is rightly traced.",
+        reuses_clips=True,
+    ),
+    "notes": Suite(
+        "Notes",
+        "How often a note of full length comes back exactly, after noise and MP3.",
+        "editing.notes",
+        ("note", "wrong_note", "traced", "wrong_user"),
+        plotted=("note",),
+        trials=200,
+        chains=conditions.NOTE_CHANNELS,
+        bps=(500,),
+        reuses_clips=True,
+    ),
+    "collusion": Suite(
+        "Collusion",
+        "Who is named, among 1,000 users, when several average or interleave their copies of one utterance.",
+        "editing.collusion",
+        ("one_named", "all_named", "wrong_user", *OTHER_VERDICTS),
+        plotted=("one_named",),
+        trials=200,
+        bps=(100, 500),
+        reuses_clips=True,
     ),
     "speed": Suite(
         "Speed",
         "Synth, mark and verify in times real time, with 1,000 users, after start-up.",
-        verdicts.speed,
+        "verdicts.speed",
         ("speed",),
         plotted=("speed",),
         trials=20,

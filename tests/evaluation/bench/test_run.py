@@ -9,7 +9,7 @@ from studio.attacks.chain import apply_chain
 from studio.audio.sound import Audio
 from studio.audio.write import write_audio
 from studio.errors import AudioError, IssueError, UsageError
-from studio.evaluation.bench import trial
+from studio.evaluation.bench import registry, trial
 from studio.evaluation.bench.results import WHOLE_CORPUS
 from studio.models.card import Card
 
@@ -38,6 +38,7 @@ def test_fidelity_has_the_three_pairings_and_mark(bench, data):
     assert min(column(result, "stoi").values()) > 0.85
     assert list(column(result, "acc")) == ["Synth against plain", "Synth against natural", "Mark against natural"]
     assert min(column(result, "acc").values()) > 0.9
+    assert max(*column(result, "repeat_pause").values(), *column(result, "repeat_noise").values()) < 0.1
     assert result.rows[2].paper["pesq"] == 3.1265
 
 
@@ -72,9 +73,9 @@ def test_each_clip_through_a_channel_is_counted_once(bench, data, monkeypatch):
 
     applied, file = [], data / "ljspeech" / "a.wav"
     monkeypatch.setattr(trial, "apply_chain", note)
-    result = bench("channels", data, music=[data], rooms=[file])
+    result = bench("channels", data, music=[data], rooms=[file], only=["synth:", "mark: nothing"])
     assert {f"music:file={file}", f"reverb:file={file}"} < set(applied)
-    assert column(result, "traced")["Nothing"] == 1
+    assert column(result, "traced")["Synth: Nothing"] == column(result, "traced")["Mark: Nothing"] == 1
     assert {sum(figure.count or 0 for figure in row.figures.values()) for row in result.rows} == {1}
 
 
@@ -84,10 +85,12 @@ def test_a_wrong_name_is_never_counted_as_traced(bench, data, monkeypatch):
         segments = tuple(replace(segment, user="user-7") for segment in result.segments)
         return replace(result, users=("user-7",), segments=segments)
 
-    verify = trial.verify
-    monkeypatch.setattr(trial, "verify", blame)
-    result = bench("channels", data, only=["nothing"])
-    assert (column(result, "traced"), column(result, "wrong_user")) == ({"Nothing": 0}, {"Nothing": 1})
+    verify = registry.verify
+    monkeypatch.setattr(registry, "verify", blame)
+    result = bench("channels", data, only=["synth: nothing"])
+    assert [*column(result, "traced").values(), *column(result, "wrong_user").values()] == [0, 1]
+    result = bench("collusion", data, bps=[100])
+    assert [set(column(result, name).values()) for name in ("one_named", "wrong_user")] == [{0}, {1}]
     assert column(bench("false-matches", data, bps=[100]), "innocent")["Marked speech, limit 0.1"] == 1
 
 
@@ -134,10 +137,10 @@ def test_clips_that_are_refused_are_counted(bench, data, monkeypatch):
     def refuse(*arguments):
         raise IssueError("Not read back.")
 
-    monkeypatch.setattr(trial.Issuer, "synthesize", refuse)
-    assert bench("fidelity", data).refused == 1
+    monkeypatch.setattr(registry.Issuer, "synthesize", refuse)
+    assert bench("fidelity", data).refused == bench("notes", data, only=["noise 20"]).refused == 1
     with pytest.raises(IssueError, match="nothing to measure"):
-        bench("channels", data)
+        bench("channels", data, only=["synth:"])
 
 
 def test_cancelling_leaves_no_workspace_behind(bench, data, tmp_path, monkeypatch):
@@ -161,6 +164,7 @@ def test_cancelling_leaves_no_workspace_behind(bench, data, tmp_path, monkeypatc
         ("noise", {"bps": [100, 500]}, "one rate"),
         ("capacity", {"bps": [150]}, "no rate of 150"),
         ("channels", {"only": ["vinyl"]}, "no attack with 'vinyl'"),
+        ("notes", {"bps": [100]}, "300 bps"),
         ("speed", {"music": ["a.wav"]}, "no use for"),
         ("speed", {"data": "nowhere"}, "no folder"),
     ],
@@ -170,7 +174,29 @@ def test_a_wrong_call_says_what_is_wrong(bench, suite, options, message):
         bench(suite, **options)
 
 
-def test_copied_marks_are_proven_but_do_not_pass(bench, data):
-    result = bench("copies", data)
-    assert column(result, "content_mismatch")["Whole clip"] == 1
-    assert column(result, "passed")["Whole clip"] == 0
+def test_no_copied_mark_is_traced(bench):
+    result = bench("copies")
+    assert list(column(result, "file_traced").values()) == [0] * 10
+    assert column(result, "content_mismatch")["Onto the same voice"] == 1
+
+
+def test_tampering_shows_what_passes_and_what_does_not(bench, data):
+    passed = column(bench("tampering", data), "passed")
+    assert (passed["Moved back onto its own source"], passed["0.3 s replaced, with the mark"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("suite", "measure", "rows"), [("splices", "located", 6), ("notes", "note", 6), ("collusion", "one_named", 8)]
+)
+def test_splices_notes_and_colluders_are_found_and_nobody_else(bench, suite, measure, rows):
+    result = bench(suite)
+    assert list(column(result, measure).values()) == [1] * rows
+    assert not any(column(result, "wrong_user").values())
+
+
+def test_trials_that_reuse_clips_issue_each_once(bench, data, monkeypatch):
+    issued, real = [], registry.Registry.issue
+    monkeypatch.setattr(
+        registry.Registry, "issue", lambda *given, **options: issued.append(1) or real(*given, **options)
+    )
+    assert (bench("notes", data, trials=3, only=["noise 20"]).trials, len(issued)) == (3, 2)
