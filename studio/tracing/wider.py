@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import PERIOD
 from studio.tracing import phase_stages
+from studio.tracing.envelope_stage import envelope_views
 from studio.tracing.views import Heard, View
 
 _FRINGE = PERIOD // 4
@@ -27,6 +28,7 @@ STAGES = (
     Stage("tracking", "keyed", phase_stages.other_tempos),
     Stage("tracking", "keyed", phase_stages.warps),
     Stage("tracking", "keyed", phase_stages.other_pitches),
+    Stage("envelope", "keyed", envelope_views),
 )
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.fft
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import uniform_filter
 
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import CODE_BITS, NO_BITS, PERIOD, Bits, Spectrum
-from studio.schemes.keyed.envelope import FIRST_ROW, STEP
+from studio.schemes.keyed.envelope import FIRST_ROW, STEP, contrast
 from studio.schemes.keyed.ripples import (
     BAND_STEP,
     BANDS,
@@ -40,7 +40,7 @@ _OTHER_PACE_COST, _OTHER_PITCH_COST = 4.0, 2.5
 _SHORTEST_WINDOW = 4 * PERIOD_ROWS
 _WORTH_READING = 6.0
 _FIRM_SCORE = 5.5
-_MOST_CANDIDATES = 8
+_NEARBY = PERIOD_ROWS, 15
 
 _OVER_BANDS = over_bands(np.arange(BANDS, dtype=np.float64))
 _OVER_LAGS = over_time(_LAGS)
@@ -99,10 +99,14 @@ class EnvelopeCandidate:
         spectrum = self.ripples.spectrum(payload, code)
         return pattern(spectrum, samples * self.pace - self.lag, bands - math.log(self.pitch) / BAND_STEP)
 
-    def depths(self) -> Samples:
-        """(rows,): how much of the pattern as read lies in the second around each row."""
-        template = self.as_read(*_grid(self.evidence))
-        return uniform_filter1d(np.vecdot(self.evidence, template), PERIOD_ROWS) / BANDS
+    def shown(self) -> Samples:
+        """The pattern as read, as it would show in the evidence."""
+        return contrast(self.as_read(*_grid(self.evidence)))
+
+    def explained(self) -> Samples:
+        """The part of the evidence that is this mark: the pattern as read, at the depth that it has near each cell."""
+        shown = self.shown()
+        return shown * uniform_filter(self.evidence * shown, _NEARBY) / uniform_filter(np.square(shown), _NEARBY)
 
 
 class EnvelopeSearch:
@@ -122,11 +126,11 @@ class EnvelopeSearch:
         """The likeliest first. Most unmarked sound has none."""
         if (found := self._best(self._evidence)).log_odds > _WORTH_READING:
             yield found
-        for _ in range(_MOST_CANDIDATES - 1):
+        for _ in range(1 + len(self._windows)):
             if found.pilot_score < _FIRM_SCORE:
                 return
             # A mark also shows at many places near its own, so it is taken out before the next is sought.
-            found = self._best(found.evidence - found.depths()[:, None] * found.as_read(*_grid(found.evidence)))
+            found = self._best(found.evidence - found.explained())
             if found.pilot_score >= _FIRM_SCORE:
                 # What is left depends on the key, so its pilots prove nothing. Its tag still can.
                 yield replace(found, pilot_log_p=0.0)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 from torch import Tensor
 
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import PERIOD, Bits, start_lag
-from studio.schemes.keyed.envelope import BIN_HZ, envelope_evidence, near_speech
+from studio.schemes.keyed.envelope import BIN_HZ, STEP, envelope_evidence, near_speech
 from studio.schemes.keyed.envelope_search import PERIOD_ROWS, EnvelopeCandidate, EnvelopeSearch
 from studio.schemes.keyed.ripples import Positions, Ripples, band_of, pattern
 from studio.vocoders.spectra import HOP
@@ -45,24 +46,30 @@ class Shading:
         return torch.from_numpy(np.stack(gains)).to(magnitudes.device)
 
     def _gain(self, magnitudes: Samples, hz: Positions) -> Samples:
-        speech, bands = near_speech(magnitudes, hz), band_of(hz)
-        times = HOP * np.arange(len(magnitudes), dtype=np.float64)
-        depth = (np.interp(hz, list(_DEPTH_DB), list(_DEPTH_DB.values())) * (np.log(10) / 20)).astype(np.float32)
-        spectrum = self.ripples.spectrum(self.payload, self.code)
-        shades = np.resize(
-            pattern(spectrum, times[:_PERIOD_HOPS] - start_lag(self.code), bands) * depth, magnitudes.shape
-        )
-        # The envelope outlasts synthesis, so a source that was issued before would hand its owner's mark on.
-        for earlier in EnvelopeSearch(envelope_evidence(magnitudes, hz, speech), self.ripples, wide=False).candidates():
-            if earlier.pilot_score >= _WORTH_ERASING:
-                shades -= earlier.as_read(times, bands) * depth * _present(earlier).repeat(2)[: len(times), None]
+        speech = near_speech(magnitudes, hz)
+        times = HOP * np.arange(_PERIOD_HOPS, dtype=np.float64) - start_lag(self.code)
+        period = pattern(self.ripples.spectrum(self.payload, self.code), times, band_of(hz))
+        shades = np.resize(period, magnitudes.shape)
+        self._take_off_earlier_marks(shades, envelope_evidence(magnitudes, hz, speech), band_of(hz))
         shades *= speech[:, None]
+        shades *= (np.interp(hz, list(_DEPTH_DB), list(_DEPTH_DB.values())) * (np.log(10) / 20)).astype(np.float32)
         return np.exp(shades, out=shades)
 
+    def _take_off_earlier_marks(self, shades: Samples, evidence: Samples, bands: Positions) -> None:
+        """The envelope outlasts synthesis, so a source that was issued before would hand its owner's mark on.
 
-def _present(mark: EnvelopeCandidate) -> Samples:
-    """(rows,): 1 where the mark lies. Taken off anywhere else, it would be put there upside down."""
-    depths = mark.depths()
-    energy = uniform_filter1d(np.square(mark.evidence).sum(1), PERIOD_ROWS)
-    there = depths * energy[mark.window].sum() > _PRESENT_SHARE * depths[mark.window].sum() * energy
-    return uniform_filter1d(there.astype(np.float32), 3)
+        Taken off twice, or where it does not lie, a mark would be put there upside down, and could be read.
+        """
+        times, left = HOP * np.arange(len(shades), dtype=np.float64), np.ones(len(evidence), bool)
+        for earlier in EnvelopeSearch(evidence, self.ripples, wide=False).candidates():
+            if earlier.pilot_score >= _WORTH_ERASING:
+                rows = _present(earlier) & left
+                left &= ~rows
+                shades -= earlier.as_read(times, bands) * rows.repeat(STEP // HOP)[: len(shades), None]
+
+
+def _present(mark: EnvelopeCandidate) -> NDArray[np.bool_]:
+    """The rows around which the mark's share of the evidence is not far under that in its window."""
+    match = uniform_filter1d(np.vecdot(mark.evidence, mark.shown()), PERIOD_ROWS)
+    energy = uniform_filter1d(np.vecdot(mark.evidence, mark.evidence), PERIOD_ROWS)
+    return match * energy[mark.window].sum() > _PRESENT_SHARE * match[mark.window].sum() * energy
