@@ -4,13 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, product
 from typing import Protocol
 
 from studio.audio.sound import Samples
 from studio.models.model import Model
 from studio.schemes.interface import Candidate
-from studio.schemes.keyed.carriers import NO_BITS
+from studio.schemes.keyed.carriers import NO_BITS, PERIOD
 from studio.tracing.content import match_content
 from studio.tracing.matching import Budget, log_p
 from studio.tracing.merging import merged
@@ -19,7 +20,7 @@ from studio.tracing.result import Reading, Verdict
 from studio.tracing.settling import Finding, Mark, settle_file, settle_stretch
 from studio.tracing.tag_search import scores_above
 from studio.tracing.views import Heard, Key, View
-from studio.tracing.wider import STAGES, is_whole, untraced
+from studio.tracing.wider import STAGES, Stage, is_whole, untraced
 from studio.workspace.ledger import Format
 from studio.workspace.workspace import Workspace
 
@@ -59,6 +60,7 @@ class Examiner:
             for model_id, versions in self._formats.items()
             for version in versions
         }
+        self._clip_ids = lru_cache(maxsize=16)(clips.clip_ids)
         self.tags, self.pilots = Budget(limit), Budget(limit)
         self.length = self._first_channel = 0
         self._findings: list[Finding] = []
@@ -99,14 +101,14 @@ class Examiner:
         for stage, (model_id, sound) in product(self._stages, heard.items()):
             if stage.scheme != self._models[model_id].card.scheme:
                 continue
-            if (evidence := untraced(sound.evidence, self._settled(attempts, len(wave)))) is None:
+            if (evidence := untraced(sound.evidence, self._settled(attempts, len(wave), stage))) is None:
                 continue
             # The stage's share of the pilots' budget is the quick search's, whether or not it finds anything to test.
             self.pilots.comparisons += lags[model_id] * len(sound.keys)
             for view in stage.views(replace(sound, evidence=evidence)):
                 found = settle_stretch(self._read(view, model_id, lags[model_id]), channel, 0, len(view.wave))
                 attempts.append([view.in_file(finding, stage.name, self.length) for finding in found])
-                if untraced(sound.evidence, self._settled(attempts, len(wave))) is None:
+                if untraced(sound.evidence, self._settled(attempts, len(wave), stage)) is None:
                     break
         return merged(attempts)
 
@@ -116,12 +118,18 @@ class Examiner:
             for version, formats in self._formats[model_id].items()
         ]
 
-    def _settled(self, attempts: list[list[Finding]], length: int) -> list[slice]:
-        """The parts of the stretch that need no further search."""
+    def _settled(self, attempts: list[list[Finding]], length: int, stage: Stage) -> list[slice]:
+        """The parts of the stretch that `stage` need not search."""
+
+        def is_final(finding: Finding) -> bool:
+            # A mark that holds steady on other speech has not been retimed. But it may have been read from an echo.
+            copied = finding.verdict is Verdict.CONTENT_MISMATCH and not finding.slight and stage.name != "room"
+            return finding.verdict is Verdict.TRACED or (copied and finding.stop - finding.start >= PERIOD)
+
         spans = (
             slice(finding.start - self.length, finding.stop - self.length)
             for finding in chain(*attempts)
-            if finding.verdict is Verdict.TRACED and self.tags.proves(finding.log_p + _STEERING_MARGIN)
+            if is_final(finding) and self.tags.proves(finding.log_p + _STEERING_MARGIN)
         )
         return [span for span in spans if is_whole(span, length)]
 
@@ -142,7 +150,7 @@ class Examiner:
     ) -> Mark:
         sent = payloads.tag(user, form.bps, form.has_note)
         support = view.support(candidate, sent, form.bps)
-        clip_ids = self._clips.clip_ids(user, form.model_id, form.key_version, form.bps)
+        clip_ids = self._clip_ids(user, form.model_id, form.key_version, form.bps)
         content = match_content(view.hearing, candidate, support, clip_ids, self._clips.fingerprint)
         note = payloads.note(soft, content.clip_id) if content and form.has_note else None
         if content and note is not None:
