@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from studio.audio.sound import Audio
     from studio.evaluation.bench.results import Benchmark
     from studio.issuing.clip import Clip
+    from studio.issuing.delivery import Delivery
     from studio.models.card import Card
     from studio.models.model import Model
     from studio.models.shelf import Shelf
@@ -196,6 +197,51 @@ class Studio:
         from studio.issuing.render import plain_speech
 
         return plain_speech(self.model(model), source, seed, progress).load()
+
+    def save_plain(
+        self,
+        source: Source,
+        path: str | Path,
+        *,
+        model: str | None = None,
+        seed: int = 0,
+        overwrite: bool = False,
+        progress: Progress = no_progress,
+    ) -> float:
+        """`synthesize_plain` into a file, without holding it in memory. Returns its duration in seconds."""
+        from studio.issuing.render import plain_speech
+
+        speech = plain_speech(self.model(model), source, seed, progress)
+        speech.save(Path(path), overwrite)
+        return speech.duration_s
+
+    def issue_manifest(
+        self,
+        manifest: str | Path,
+        out: str | Path | None = None,
+        *,
+        inputs: Sequence[str | Path] = (),
+        mark: bool = False,
+        bps: int | None = None,
+        model: str | None = None,
+        note: str | None = None,
+        seed: int = 0,
+        overwrite: bool = False,
+        on_delivery: Callable[[Delivery], object] = lambda _: None,
+        progress: Progress = no_progress,
+    ) -> list[Delivery]:
+        """Synthesize, or `mark`, and save a clip for each row of a CSV file. The options fill its empty cells.
+
+        A mistake in any row is an error before any work. A row that fails later has an `error`, and the rest go on.
+        Safe to repeat: an output that is its row's clip already is left as it is.
+        """
+        from studio.issuing.manifest import Defaults, read_manifest
+
+        defaults = Defaults([Path(file) for file in inputs], bps, note, seed, model)
+        orders, workspace = read_manifest(Path(manifest), Path(out) if out else None, defaults), self.workspace
+        from studio.issuing.delivery import Deliverer
+
+        return Deliverer(workspace, self._models(), mark, overwrite).deliver(orders, on_delivery, progress)
 
     def verify(
         self,

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ import click
 from studio.cli.session import Session
 from studio.cli.text import printable, say
 from studio.errors import StudioError, UsageError, WorkspaceError
+from studio.outputs import check_outputs, comparable_name
 from studio.progress import Progress
 
 # An unreadable input is one failure in a batch, so click must not refuse the whole call for it.
@@ -52,8 +52,7 @@ def plan_outputs(paths: Sequence[Path], out: str | None, overwrite: bool) -> dic
     outputs = [_name_output(file.stem, out, several) for file in files]
     claimed: dict[str, Path] = {}
     for file, output in zip(files, outputs, strict=True):
-        # Some file systems take names that differ only in case or composition for one.
-        name = unicodedata.normalize("NFC", output.name.casefold())
+        name = comparable_name(output)
         if name in claimed:
             raise UsageError(f"{claimed[name]} and {file} would both be saved as {output}. Run them separately.")
         claimed[name] = file
@@ -70,28 +69,6 @@ def _name_output(stem: str, out: str | None, several: bool) -> Path:
         return Path(out, f"{stem}.wav")
     file_format(Path(out).suffix)
     return Path(out)
-
-
-def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path], overwrite: bool) -> None:
-    originals = {_identity(file) for file in inputs}
-    for output in outputs:
-        if (identity := _identity(output)) is None:
-            folder = next(parent for parent in output.absolute().parents if _identity(parent))
-            if not folder.is_dir():
-                raise UsageError(f"Cannot write {output}: {folder} is a file, not a folder.")
-        elif identity in originals:
-            raise UsageError(f"{output} is also an input, and inputs are never changed. Choose another output.")
-        elif not overwrite:
-            raise UsageError(f"{output} already exists. Choose another name, or add --overwrite.")
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every name and link of one file; None where there is no file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -104,12 +105,19 @@ def clips() -> None:
 
 @clips.command("list")
 @click.option("--user", metavar="ID", help="Only this user's clips.")
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Only from this day on, in UTC.")
+@click.option("--search", default="", help="The start of a clip's ID or a file's SHA-256, or part of a file's name.")
 @pass_session
-def list_clips(session: Session, user: str | None) -> None:
-    """List issued clips, newest first."""
+def list_clips(session: Session, user: str | None, since: datetime | None, search: str) -> None:
+    """List issued clips and the files that they were saved as, newest first."""
     workspace = session.studio.workspace
-    records = paged(partial(workspace.ledger.clips, None if user is None else workspace.users.get(user).id))
-    session.emit_table(records, ("clip_id", "user", "issued_at", "origin", "model", "bps", "key_version", "duration_s"))
+    user = None if user is None else workspace.users.get(user).id
+    records = (
+        vars(clip) | {"files": [file.name for file in files], "sha256": [file.sha256 for file in files]}
+        for clip, files in workspace.ledger.search(user, since.date().isoformat() if since else "", search)
+    )
+    columns = ("clip_id", "user", "issued_at", "origin", "model", "bps", "key_version", "duration_s", "files")
+    session.emit_table(records, columns)
 
 
 @click.group()

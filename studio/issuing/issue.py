@@ -7,7 +7,7 @@ from studio.errors import UsageError
 from studio.issuing.clip import Clip, Receipt
 from studio.issuing.read_back import Sent, read_back, refuse_marked
 from studio.issuing.render import mark_recording, vocode
-from studio.issuing.source import Recording, Source, Speech, open_speech
+from studio.issuing.source import Recording, Source, open_speech
 from studio.issuing.spool import Spool
 from studio.models.shelf import Shelf, archive
 from studio.models.tuning import one_blas_thread
@@ -27,11 +27,11 @@ class Issuer:
         self, workspace: Workspace, shelf: Shelf, model: str | None, user: str, bps: int | None, note: str | None
     ) -> None:
         self._workspace, self._shelf, self._user = workspace, shelf, workspace.users.active(user).id
-        self._model = shelf.get(model)
-        card = self._model.card
+        self.model = shelf.get(model)
+        card = self.model.card
         if bps is None:
             bps = min(card.bps, default=0)
-        self._model.check_bps(bps)
+        self.model.check_bps(bps)
         bps = int(bps)  # SQLite would store a NumPy integer as bytes.
         if note and not note_capacity_bytes(max(card.bps)):
             raise UsageError(f"{card.name} has no room for a note. Leave it out, or choose another model.")
@@ -43,34 +43,34 @@ class Issuer:
 
     @one_blas_thread()
     def synthesize(self, source: Source, seed: int, progress: Progress) -> Clip:
-        speech = open_speech(source, self._model.card.mel, part(progress, 0, 0.02))
+        speech = open_speech(source, self.model.card.mel, part(progress, 0, 0.02))
         return self._issue(
             "synthesized",
-            self._clip_id(self._payloads, speech, seed),
+            self._clip_id(self._payloads, speech.digest, seed),
             lambda period, shading: vocode(
-                self._model, speech, period, self._seed(seed), part(progress, 0.02, 0.8), shading
+                self.model, speech, period, self._seed(seed), part(progress, 0.02, 0.8), shading
             ),
             progress,
         )
 
     @one_blas_thread()
     def mark(self, source: Source, progress: Progress) -> Clip:
-        self._model.check_can_mark()
+        self.model.check_can_mark()
         recording = Recording(source, part(progress, 0, 0.02))
         refuse_marked(self._workspace, self._shelf, recording, part(progress, 0.02, 0.2))
         return self._issue(
             "marked",
-            self._clip_id(self._payloads, recording, None),
-            lambda period, shading: mark_recording(self._model, recording, period, part(progress, 0.2, 0.8), shading),
+            self._clip_id(self._payloads, recording.digest, None),
+            lambda period, shading: mark_recording(self.model, recording, period, part(progress, 0.2, 0.8), shading),
             progress,
         )
 
-    def saved_as(self, sha256: str, source: Speech, seed: int | None) -> Receipt | None:
-        """This request's clip, under any key version, if it was saved with that hash. `mark` has no seed."""
+    def saved_as(self, sha256: str, digest: str, seed: int | None) -> Receipt | None:
+        """The clip of the source with `digest`, under any key, if it was saved with that hash. `mark` has no seed."""
         ledger = self._workspace.ledger
         for key in reversed(self._workspace.keys.versions()):
             payloads = Payloads(self._workspace, self._format.model_id, key.version)
-            clip_id = self._clip_id(payloads, source, seed)
+            clip_id = self._clip_id(payloads, digest, seed)
             if any(file.sha256 == sha256 for file in ledger.files(clip_id)):
                 bits = payloads.bits(self._user, self._format.bps, clip_id, self._note)
                 return Receipt(ledger.get(clip_id), bits, self._note)
@@ -78,28 +78,28 @@ class Issuer:
 
     def _seed(self, seed: int) -> int:
         """In a paper's scheme the mark is the sampler's noise, and no carriers could tell two seeds' clips apart."""
-        return min(seed, 0) if self._model.card.from_paper else seed
+        return min(seed, 0) if self.model.card.from_paper else seed
 
-    def _clip_id(self, payloads: Payloads, source: Speech, seed: int | None) -> str:
+    def _clip_id(self, payloads: Payloads, digest: str, seed: int | None) -> str:
         """Follows from the request, so that asking again yields no second copy to compare with the first."""
-        card = self._model.card
+        card = self.model.card
         how = (
             f"marked/{card.mark_strength}" if seed is None else f"synthesized/{self._seed(seed)}/{card.synth_strength}"
         )
         note = "none" if self._note is None else f"note/{self._note}"
-        return payloads.derive("clip", self._user, str(self._format.bps), note, how, source.digest)[:16].hex()
+        return payloads.derive("clip", self._user, str(self._format.bps), note, how, digest)[:16].hex()
 
     def _issue(
         self, origin: str, clip_id: str, render: Callable[[Samples, Shading | None], Spool], progress: Progress
     ) -> Clip:
         form, ledger = self._format, self._workspace.ledger
         bits = self._payloads.bits(self._user, form.bps, clip_id, self._note)
-        generator, message = self._model.generator, (bits, code_bits([clip_id])[0], self._payloads.carriers)
+        generator, message = self.model.generator, (bits, code_bits([clip_id])[0], self._payloads.carriers)
         spool = render(generator.period(*message), generator.shading(*message))
         with spool.discarded_on_error():
             sent = Sent(form, clip_id, self._user, self._note)
-            fingerprint = read_back(self._workspace, self._model, spool, sent, part(progress, 0.8, 1))
-            archive(self._model, self._workspace.model_folder(form.model_id))
+            fingerprint = read_back(self._workspace, self.model, spool, sent, part(progress, 0.8, 1))
+            archive(self.model, self._workspace.model_folder(form.model_id))
             record = ClipRecord(
                 clip_id=clip_id,
                 user=self._user,

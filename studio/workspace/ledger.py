@@ -1,6 +1,8 @@
 """The ledger: every clip that was issued, with its fingerprint and the files it was saved as."""
 
+import json
 import os
+from collections.abc import Iterator
 from dataclasses import asdict, astuple, dataclass, fields
 from typing import Any
 
@@ -52,6 +54,11 @@ def _with_flag(row: Any) -> list[Any]:
     return [*row[:-1], bool(row[-1])]
 
 
+def _as_text(name: str) -> str:
+    """A file's name need not be valid text."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 class Ledger:
     def __init__(self, database: Database, audit: AuditLog) -> None:
         self._database = database
@@ -75,7 +82,7 @@ class Ledger:
     def record_file(self, clip_id: str, sha256: str, name: str) -> None:
         """Note that the clip is being saved as a file with this hash and name."""
         self.get(clip_id)
-        name = os.fsencode(name).decode(errors="replace")  # A file's name need not be valid text.
+        name = _as_text(name)
         with self._database.transaction() as connection:
             if connection.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", (clip_id, sha256, name)).rowcount:
                 self._audit.append_within(connection, "save", {"clip_id": clip_id, "sha256": sha256, "name": name})
@@ -99,6 +106,29 @@ class Ledger:
             query = f"{_SELECT} WHERE user = ? ORDER BY number DESC LIMIT ? OFFSET ?"
             rows = self._database.rows(query, clean_id(user), limit, offset)
         return [ClipRecord(*_with_flag(row)) for row in rows]
+
+    def search(
+        self, user: str | None = None, since: str = "", text: str = ""
+    ) -> Iterator[tuple[ClipRecord, list[IssuedFile]]]:
+        """Clips with their files, newest first, from the UTC time `since` on.
+
+        `text` is the beginning of a clip's ID or of a file's hash, or any part of a file's name.
+        """
+        query = f"""
+            SELECT (
+                SELECT json_group_array(json_array(sha256, name)) FROM files WHERE clip_id = clips.clip_id
+            ), {", ".join(_COLUMNS)} FROM clips
+            WHERE {"user = :user AND" if user is not None else ""} issued_at >= :since AND (
+                instr(clip_id, lower(:text)) = 1 OR EXISTS (
+                    SELECT 1 FROM files WHERE clip_id = clips.clip_id
+                    AND (instr(sha256, lower(:text)) = 1 OR instr(lower(name), lower(:text)))
+                )
+            ) ORDER BY number DESC
+        """
+        values = {"user": user and clean_id(user), "since": since, "text": _as_text(text)}
+        with self._database.connection() as connection:
+            for files, *row in connection.execute(query, values):
+                yield ClipRecord(*_with_flag(row)), [IssuedFile(*file) for file in json.loads(files)]
 
     def count(self, user: str | None = None) -> int:
         if user is None:

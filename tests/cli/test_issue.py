@@ -65,9 +65,30 @@ def test_a_bad_input_does_not_stop_the_batch(run, enrolled):
         ("synth speech.flac --user carol", 1, "no user 'carol'"),
         ("mark speech.flac --user bob", 1, "revoked"),
         ("mark speech.flac", 2, "--user"),
+        ("mark speech.flac --user alice --manifest jobs.csv", 2, "either --user"),
+        ("synth --manifest jobs.csv", 2, "Cannot read jobs.csv"),
     ],
 )
 def test_a_mistake_is_explained_and_issues_nothing(run, run_json, enrolled, line, status, message):
     run("users revoke bob")
     assert message in run(f"{line} -o out.wav", status).stderr
     assert (Path("out.wav").exists(), run_json("clips list")) == (False, [])
+
+
+def test_a_manifest_is_issued_once_and_the_ledger_shows_who_got_which_file(run, run_json, enrolled):
+    Path("jobs.csv").write_text("User;Input\nalice;\nbob;absent.wav\nbob;\n")
+    line = "synth speech.flac --manifest jobs.csv --bps 200 -o out"
+    first = run_json(line, 1)
+    assert [(row["line"], row["user"], row.get("output"), row.get("bps")) for row in first] == [
+        (2, "alice", str(Path("out/speech-alice.wav")), 200),
+        (3, "bob", None, None),
+        (4, "bob", str(Path("out/speech-bob.wav")), 200),
+    ]
+    assert "0 issued, 2 there already, 1 failed" in run(line, 1).stderr
+
+    sha256 = hashlib.sha256(Path("out/speech-bob.wav").read_bytes()).hexdigest()
+    for wanted in ("--user bob", "--search H-BOB", f"--search {sha256}", f"--search {first[2]['clip_id'][:8]}"):
+        [clip] = run_json(f"clips list --since 2020-01-01 {wanted}")
+        assert (clip["user"], clip["files"], clip["sha256"]) == ("bob", ["speech-bob.wav"], [sha256])
+    assert run_json("clips list --since 2999-01-01") == run_json("clips list --search %") == []
+    assert "speech-alice.wav" in run("clips list").stdout
