@@ -153,7 +153,7 @@ class Model:
         return self._tensor(np.resize(np.roll(period, -start), (1, stop - start)))
 
     def _tensor(self, values: Samples) -> Tensor:
-        return torch.from_numpy(np.require(values, np.float32, "CW")).to(self.device)
+        return torch.from_numpy(np.require(values, np.float32, ["C", "W"])).to(self.device)
 
 
 @lru_cache(maxsize=32)
