@@ -15,7 +15,7 @@ from studio.audio.resample import fit_length
 from studio.audio.sound import Samples
 from studio.progress import Progress
 
-BLOCK_SAMPLES = 1 << 20
+BLOCK_SAMPLES = 1 << 19
 """Over all channels: a block that is cheap to hold."""
 
 
@@ -89,7 +89,8 @@ def fork(blocks: Iterable[Samples]) -> tuple[Iterator[Samples], Iterator[Samples
 
 def in_step(leader: Iterable[Samples], follower: Iterable[Samples]) -> Iterator[tuple[Samples, Samples]]:
     """Each block of `leader` with the same span of `follower`, which is cut or padded with silence at its end."""
-    source, held = iter(follower), []
+    source = iter(follower)
+    held: list[Samples] = []
     for block in leader:
         length = block.shape[-1]
         while sum(part.shape[-1] for part in held) < length and (part := next(source, None)) is not None:
