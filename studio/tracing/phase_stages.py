@@ -10,7 +10,7 @@ from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import PERIOD
 from studio.schemes.keyed.courses import Frames
 from studio.schemes.keyed.frames import PLACES, Floats, hann
-from studio.schemes.keyed.room import through_room
+from studio.schemes.keyed.room import through_rooms
 from studio.schemes.keyed.search import Search
 from studio.schemes.keyed.speed import FASTEST, SLOWEST, SPEEDS, Repeats
 from studio.schemes.keyed.tracking import restore
@@ -75,7 +75,7 @@ def other_pitches(heard: Heard) -> Iterator[View]:
 
 
 def _room(key: Key, wave: Samples, evidence: Samples, timeline: Timeline | None) -> Iterator[View]:
-    if candidate := through_room(evidence, key.carriers, key.rates):
+    for candidate in through_rooms(evidence, key.carriers, key.rates):
         yield View(key, wave, evidence, [candidate], timeline=timeline)
 
 

@@ -26,6 +26,7 @@ _PITCH_ECHO_WIDTH, _PITCH_ECHO_SHARE = 512, 1 / 8
 """Voiced speech repeats each peak a pitch period away, much weaker."""
 _RADIANS_A_LAG = np.arange(COEFFICIENTS) * (2 * np.pi / PERIOD)
 _RAMP_STEP = 128
+_LEAST_BIT_POWER = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,15 +66,17 @@ class Candidate:
 
     def fit(self, rates: Sequence[int]) -> float:
         """A log likelihood: at the right lag the soft bits are large, whichever signs they have."""
-        return self.pilot_score + max(0, *(_excess(self.payload(bps)) for bps in rates)) ** 2 / 2
+        return self.pilot_score + max(0, *(excess(self.payload(bps)) for bps in rates)) ** 2 / 2
 
     def expected(self, rates: Sequence[int]) -> Spectrum:
         """The mark as the soft bits suggest it, with no lag: the pilots, and each bit as far as it is sure."""
         spectrum = np.zeros(COEFFICIENTS, np.complex64)
         spectrum[self.carriers.pilots.index] = self.carriers.pilots.phase * math.sqrt(2)
-        payload = max(map(self.payload, rates), key=_excess)
-        for role, soft in ((self.carriers.payload, payload), (self.carriers.code, self.code())):
-            spectrum[role.index] = role.spread(np.tanh(soft * math.sqrt(max(float(soft @ soft) / len(soft) - 1, 0))))
+        payload = max(map(self.payload, rates), key=excess)
+        size = math.sqrt(max(float(payload @ payload) / len(payload) - 1, _LEAST_BIT_POWER))
+        spectrum[self.carriers.payload.index] = self.carriers.payload.spread(np.tanh(size * payload))
+        size *= math.sqrt(len(self.carriers.code.index) / len(self.carriers.payload.index) * len(payload) / CODE_BITS)
+        spectrum[self.carriers.code.index] = self.carriers.code.spread(np.tanh(size * self.code()))
         return spectrum
 
     def code(self) -> Samples:
@@ -96,18 +99,18 @@ class Fitted(Candidate):
         return self.alignment
 
 
-def _excess(soft: Samples) -> float:
+def excess(soft: Samples) -> float:
     """How much larger the soft bits are than noise, in standard deviations."""
     return (float(soft @ soft) - len(soft)) / math.sqrt(2 * len(soft))
 
 
-def _periods(evidence: Samples) -> Samples:
+def periods_of(evidence: Samples) -> Samples:
     return fit_length(evidence, -(-len(evidence) // PERIOD) * PERIOD).reshape(-1, PERIOD)
 
 
 def fold(evidence: Samples) -> Spectrum:
     """The DFT of the sum of its periods."""
-    return scipy.fft.rfft(_periods(evidence).sum(0))
+    return scipy.fft.rfft(periods_of(evidence).sum(0))
 
 
 class Search:
@@ -115,8 +118,8 @@ class Search:
 
     def __init__(self, evidence: Samples, carriers: Carriers) -> None:
         self._carriers, self._length = carriers, len(evidence)
-        self._spectra = scipy.fft.rfft(_periods(evidence))
-        self._windows = _windows(len(self._spectra))
+        self._spectra = scipy.fft.rfft(periods_of(evidence))
+        self._windows = windows_of(len(self._spectra))
         self._folds: dict[int, Spectrum] = {}
 
     @property
@@ -171,7 +174,7 @@ class Search:
         return np.square(np.abs(match))
 
 
-def _windows(periods: int) -> NDArray[np.intp]:
+def windows_of(periods: int) -> NDArray[np.intp]:
     """(windows, 2): first and end periods. Each size overlaps itself by half."""
     windows = {(0, periods)}
     for size in (2**power for power in range((periods - 1).bit_length())):
