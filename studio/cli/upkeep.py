@@ -53,7 +53,7 @@ def export(session: Session, file: Path, overwrite: bool) -> None:
     """Save a verify-only copy for an analyst: encrypted, signed and dated.
 
     It traces the clips issued so far and cannot issue. The analyst opens it with `workspace restore`. Its keys read
-    marks, and with other software could also forge or erase them, so give it only to someone you trust.
+    marks, and a programmer could also forge or erase marks with them, so give it only to someone you trust.
     """
     check_outputs([file], [], overwrite)
     session.studio.workspace.database.refuse_in_export("make exports")  # Before a passphrase is asked for.

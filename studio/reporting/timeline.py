@@ -63,10 +63,12 @@ def span_title(segment: Segment) -> str:
 
 
 def span_detail(segment: Segment) -> str:
-    parts = []
-    if segment.clip_id and segment.clip_start_s is not None:
-        parts.append(f"{segment.clip_start_s:.1f} to {clip_end_s(segment):.1f} s of clip {segment.clip_id[:8]}")
-    return "; ".join([*parts, *how_found(segment)])
+    within = [f"{clip_place(segment)} of clip {segment.clip_id[:8]}"] if segment.clip_id and clip_place(segment) else []
+    return "; ".join([*within, *how_found(segment)])
+
+
+def clip_place(segment: Segment) -> str:
+    return "" if segment.clip_start_s is None else f"{segment.clip_start_s:.1f} to {clip_end_s(segment):.1f} s"
 
 
 def how_found(segment: Segment) -> list[str]:
@@ -83,6 +85,6 @@ def _edit_text(edit: Edit) -> str:
     clip, left, resumed = f"clip {edit.clip_id[:8]}", f"{edit.clip_left_s:.1f} s", f"{edit.clip_resumed_s:.1f} s"
     return {
         EditKind.CUT: f"Cut: {edit.jump_s:.1f} s of {clip} left out here, between its {left} and {resumed}",
-        EditKind.REORDERED: f"Reordered or repeated: {clip} goes back from its {left} to {resumed}",
+        EditKind.REORDERED: f"Reordered: {clip} goes back from its {left} to {resumed}, or repeats",
         EditKind.INSERTED: f"Insertion: {-edit.jump_s:.1f} s added to {clip} before this, at about its {resumed}",
     }[edit.kind]

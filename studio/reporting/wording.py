@@ -42,7 +42,7 @@ LIMITS = (
     "A mark can be weakened or erased, for example by heavy noise, by large changes of speed or pitch, by voice "
     "conversion or by marking the clip again. So a stretch in which no mark was found may still have been issued.",
     "Whoever holds the workspace can issue a clip in any user's name, and whoever holds a verify-only export of it "
-    "can, with other software, make a copy of an issued clip that carries its user's mark. Every finding assumes that "
+    "can, with some programming, put a user's mark on any copy of what was issued to them. Every finding assumes that "
     "both were kept safe and that each clip went to the user on record.",
     "Dates come from the clocks of the computers used. This report claims conformance to no standard.",
 )

@@ -18,6 +18,7 @@ from tests.gui.driving import (
     answer,
     choose_path,
     click,
+    click_row,
     dialog,
     drop,
     message,
@@ -154,14 +155,17 @@ def test_a_content_mismatch_names_nobody_as_the_source(window, tmp_path):
 
 def test_each_span_shows_its_own_channel_bound_and_note(window, tmp_path):
     segments = (
-        Segment(0, 3, 0, Verdict.TRACED, -20.5, "alice", "a" * 32),
+        Segment(0, 3, 0, Verdict.TRACED, -20.5, "alice", "a" * 32, found_by="speed", speed=1.05),
         Segment(4, 6, 0, Verdict.TRACED, -6.5, "bob", "b" * 32, note="Draft 3"),
     )
     stereo = "WAV, 48000 Hz, 2 channels"
     result = Verification("x.wav", None, Verdict.TRACED, "", ("alice", "bob"), segments=segments, format=stereo)
     finding, results = Finding(tmp_path / "x.wav", result, None), window.verify.results
-    assert facts_of(finding)["Where"].endswith("channel 0: Traced to bob (≤\N{NO-BREAK SPACE}10⁻⁶), note “Draft 3”")
     results.add(finding)
+    results.table.choose_row(0)
+    assert "channel 0: Traced to bob (≤ 10⁻⁶; note “Draft 3”)" in window.verify.spans.table.cells.item(1, 1).toolTip()
+    facts = facts_of(finding)
+    assert (facts["Span"][-24:], facts["Search"][:18]) == ("the strongest of 2 spans", "Found by searching")
     for word in ("draft 3", "b" * 32):
         results.search.setText(word)
         assert results.shown() == [finding]
@@ -199,7 +203,10 @@ def test_every_track_has_its_lanes_and_is_in_a_selection(window, studio, voices,
         ("Track 0", "channel 1"),
         ("Track 1", ""),
     ]
-    assert "track 1: Cut: 1.5 s" in tab.detail.facts["Where"].text()
+    [cut] = [row for row in tab.spans.table.shown_rows() if tab.spans.table.text(row, 1).startswith("Cut: 1.5 s")]
+    click_row(tab.spans.table, cut + 1)
+    assert abs(tab.deck.view.selection[0] - 2) < 0.5
+    tab.deck.clear_selection()
     select(tab.deck, 2.5, 4.8)
     click(tab.verify_selection_button)
     settle(window)

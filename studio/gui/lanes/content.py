@@ -22,7 +22,7 @@ RESIDUAL_TIP = (
 
 @dataclass(frozen=True)
 class Span:
-    """A labelled stretch of a lane."""
+    """A labelled stretch of a lane, or with no length a labelled point."""
 
     start_s: float
     end_s: float

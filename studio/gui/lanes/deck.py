@@ -131,6 +131,12 @@ class Deck(Panel):
         self.redraw()
         self.set_sound_problem(self.sound_problem)
 
+    def go_to(self, start_s: float, end_s: float) -> None:
+        """Select a span, or with no length place the playhead, and bring its start into view."""
+        self.view.selection = (start_s, end_s) if end_s > start_s else None
+        self.view.playhead_s = start_s
+        self._cursor_placed()
+
     def clear(self) -> None:
         """Forget the sound, and with it the zoom and the selection."""
         self.view.selection, self.view.playhead_s = None, 0.0

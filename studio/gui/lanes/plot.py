@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QShowEvent, QWheelEvent
 
 from studio.audio.peaks import Track
@@ -175,11 +175,14 @@ class LanePlot(pg.GraphicsView):
         font.setPixelSize(11)
         painter.setFont(font)
         ink = QColor("white" if self._spectral and not self._lane.difference else colours.text)
-        for tone in {span.tone for span in self._lane.spans}:
+        for tone in sorted({span.tone for span in self._lane.spans}):
             colour = QColor(getattr(colours, tone))
             spans = [span for span in self._lane.spans if span.tone == tone]
             for index, band in self._bands(painter, [(span.start_s, span.end_s) for span in spans], colour, 26).items():
-                if band.width() >= NARROWEST_LABEL:
+                if spans[index].start_s == spans[index].end_s:
+                    foot = QRectF(band.left(), area.bottom() - LABEL_HEIGHT, area.width(), LABEL_HEIGHT)
+                    self._write(painter, foot, spans[index].text, colour, QColor(colours.panel))
+                elif band.width() >= NARROWEST_LABEL:
                     self._write(painter, band & area, spans[index].text, colour, QColor(colours.panel))
         if self._view.selection:
             self._bands(painter, [self._view.selection], ink, 45)
@@ -212,7 +215,9 @@ class LanePlot(pg.GraphicsView):
     def _write(painter: QPainter, within: QRectF, text: str, paper: QColor, ink: QColor) -> None:
         metrics = painter.fontMetrics()
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(within.width()) - 10)
-        label = QRectF(within.left(), 0, min(within.width(), metrics.horizontalAdvance(text) + 10), LABEL_HEIGHT)
+        label = QRectF(
+            within.topLeft(), QSizeF(min(within.width(), metrics.horizontalAdvance(text) + 10), LABEL_HEIGHT)
+        )
         painter.fillRect(label, paper)
         painter.setPen(ink)
         painter.drawText(label, Qt.AlignmentFlag.AlignCenter, text)

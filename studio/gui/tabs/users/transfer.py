@@ -24,7 +24,7 @@ def ask_to_back_up(page: Page) -> None:
 def ask_to_export(page: Page) -> None:
     advice = (
         "An export traces the clips issued so far, and cannot issue. It lists every user and clip. Its keys read "
-        "marks, and with other software could also forge or erase them, so give it only to someone you trust."
+        "marks, and a programmer could also forge marks with them, so give it only to someone you trust."
     )
     remark = f"Send the passphrase and this signer by another route than the file: {signer_of(page.studio.workspace)}"
     _ask_to_save(page, "Export", EXPORT, advice, page.studio.export, remark)

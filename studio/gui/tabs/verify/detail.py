@@ -4,18 +4,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QGridLayout
 
 from studio.gui.tabs.verify.examine import Finding
+from studio.gui.tabs.verify.spans import in_full, place
 from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row, scrolling, tip
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment, short_path
-from studio.reporting.timeline import Line, lane_name, lines, strongest_span
+from studio.reporting.timeline import clip_place, how_found, lines, strongest_span
 from studio.reporting.wording import percent
-from studio.tracing.result import Segment, Verdict, Verification
+from studio.tracing.result import Verdict
 
 FACTS = {
     "File": "",
-    "Where": "The spans that hold a mark and their places in the issued clip, the stretches with none, and any edits.",
-    "Strongest": "The span that the bits and the next facts describe: the strongest with the file's verdict.",
+    "Span": "The span that the bits and the next facts describe: the strongest with the file's verdict.",
+    "Search": "How the mark was found, and what had been done to the sound's speed and pitch.",
     "False match": BOUND_TIP,
     "Model": "",
     "Clip": "The issued clip, in this workspace's ledger, that the sound comes from.",
@@ -25,48 +26,31 @@ FACTS = {
     "Format": "",
     "SHA-256": "The hash of the whole file, as it was examined.",
 }
-WRAPPED = ("Where", "Clip", "Note", "SHA-256")
-LISTED_SPANS = 12
+WRAPPED = ("Span", "Search", "Clip", "Note", "SHA-256")
 
 
 def facts_of(finding: Finding) -> dict[str, str]:
     """Text for those FACTS that apply."""
     result = finding.result
     length = f", {clock(result.duration_s)} long" if result.duration_s and not finding.selection else ""
-    several = len(result.segments) > 1
-    spans = [_describe(result, line, several) for line in lines(result)]
-    more = [f"and {len(spans) - LISTED_SPANS:,} more, listed in a report or JSON"] if len(spans) > LISTED_SPANS else []
+    strongest, count = strongest_span(result), len(result.segments)
+    among = f", the strongest of {count:,} spans" if count > 1 else ""
+    within = strongest and clip_place(strongest)
     facts = {
         "File": result.file,
-        "Where": "\n".join(spans[:LISTED_SPANS] + more),
+        "Span": strongest and place(result, strongest) + among,
+        "Search": strongest and "; ".join(how_found(strongest)).capitalize(),
         "Model": result.model and ", ".join(filter(None, [result.model, *_format_parts(finding)])),
-        "Clip": result.clip_id,
+        "Clip": result.clip_id and result.clip_id + (f"\nFrom its {within}" if within else ""),
         "Issued": result.issued_at and f"{moment(result.issued_at)}, {result.origin}",
         "Note": result.note,
         "Ledger": result.ledger_date and f"As of {moment(result.ledger_date)}",
         "Format": result.format and result.format + length,
         "SHA-256": result.sha256,
     }
-    if several and (strongest := strongest_span(result)):
-        facts["Strongest"] = _place(result, strongest)
     if result.log10_p is not None:
         facts["False match"] = f"{bound(result.log10_p)} by chance, over {counted(result.hypotheses, 'comparison')}"
     return {name: text for name in FACTS if (text := facts.get(name))}
-
-
-def _place(result: Verification, span: Segment | Line) -> str:
-    start, end = clock(span.start_s, 1), clock(span.end_s, 1)
-    time = f"At {start}" if span.start_s == span.end_s else f"{start} to {end}"
-    return ", ".join(filter(None, [time, lane_name(result, span.track, span.channel)]))
-
-
-def _describe(result: Verification, line: Line, several: bool) -> str:
-    """With `several` spans, the facts below give only the strongest one's bound and note."""
-    segment = line.segment if several else None
-    unbroken = bound(segment.log10_p).replace(" ", "\N{NO-BREAK SPACE}") if segment else ""
-    particulars = "; ".join(filter(None, [line.detail, unbroken]))
-    note = f", note “{segment.note}”" if segment and segment.note else ""
-    return f"{_place(result, line)}: {line.text}" + (f" ({particulars})" if particulars else "") + note
 
 
 def _format_parts(finding: Finding) -> list[str | None]:
@@ -125,8 +109,9 @@ class Detail(Panel):
         damage = finding.result.damage or ""
         reason = finding.result.reason
         self.reason.setText(reason if damage in reason else f"{reason} {damage}")
+        timeline = (in_full(finding.result, line) for line in lines(finding.result))
         listed = (f"{name}: {text}" for name, text in facts.items())
-        self._summary = "\n".join([self.badge.label.text(), self.reason.text(), *listed])
+        self._summary = "\n".join([self.badge.label.text(), self.reason.text(), *listed, *timeline])
 
     def show_waiting(self) -> None:
         self.show_finding(None)

@@ -19,6 +19,7 @@ from studio.gui.tabs.verify.detail import Detail
 from studio.gui.tabs.verify.examine import Finding
 from studio.gui.tabs.verify.reports import Writer, ask_for_report
 from studio.gui.tabs.verify.results import Results
+from studio.gui.tabs.verify.spans import Spans
 from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, menu_button, row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.wording import counted
@@ -47,7 +48,8 @@ class VerifyTab(Page):
         self._loading.changed.connect(self._show_loading)
         self.results = Results()
         self.results.table.chosen.connect(self._show_chosen)
-        self.detail = Detail()
+        self.detail, self.spans = Detail(), Spans()
+        self.spans.table.chosen.connect(self._select_span)
         self._deck = self.make_deck()
         self._deck.changed.connect(self._show_state)
         self.verify_selection_button = Button(
@@ -75,7 +77,8 @@ class VerifyTab(Page):
             footnote="" if context.practice else OFFER,
         )
         chosen = split(Qt.Orientation.Vertical, (self.detail, 320, 0), (self._timeline, 250, 1))
-        filled = split(Qt.Orientation.Horizontal, (self.results, 600, 1), (chosen, 660, 1))
+        tables = split(Qt.Orientation.Vertical, (self.results, 320, 0), (self.spans, 250, 1))
+        filled = split(Qt.Orientation.Horizontal, (tables, 600, 1), (chosen, 660, 1))
         self._tools = Panel(self._build_tools(), "")
         self.arrange(self._tools, empty, filled)
         self._show_state()
@@ -201,6 +204,7 @@ class VerifyTab(Page):
     def _show_chosen(self) -> None:
         finding = self.results.chosen()
         self.detail.show_finding(finding)
+        self.spans.show_result(finding.result if finding else None)
         self._loading.cancel()
         old_lanes = [self._deck.lanes]
         # Another row of the same file keeps the zoom.
@@ -220,6 +224,11 @@ class VerifyTab(Page):
             self._loading.submit(
                 lambda job: examine.timeline(finding, job.progress), self._show_timeline, "Reading the waveform"
             )
+
+    @Slot()
+    def _select_span(self) -> None:
+        if (line := self.spans.chosen()) and self._deck.lanes:
+            self._deck.go_to(line.start_s, line.end_s)
 
     @Slot()
     def _show_loading(self) -> None:
