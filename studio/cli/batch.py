@@ -76,6 +76,7 @@ def progress_bar(label: str, number: int = 1, total: int = 1) -> Iterator[Progre
     """Shows only once the work has taken a while, and seldom where standard error is a log."""
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # With `miniters` at 0, its thread would only reserve memory.
     interval_s = 0.2 if sys.stderr.isatty() else 5
     with tqdm(
         desc=printable(f"[{number}/{total}] {label}" if total > 1 else label),

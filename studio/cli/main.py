@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -96,6 +97,8 @@ add_session_options(trinimark)
 def main() -> None:
     # Importing Qt or torch makes objects by the hundred thousand, which the collector would keep walking.
     gc.set_threshold(10_000)
+    # NumPy's products are all small here, and each of its threads would reserve 80 MB. Torch has its own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks should not end a batch.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -62,8 +62,8 @@ def _remade(source: Blocks, rate: int, channels: int, network: Callable[[Blocks]
     """Only the network's change is added to the source, so the bass and the band that it lacks stay as they were."""
     kept, feed = fork(source)
     voice, given = fork(without_bass(resample_blocks(feed, rate, network_rate), network_rate))
-    change = (after - before for before, after in in_step(voice, network(given)))
-    change = resample_blocks(in_pieces(change, BLOCK_SAMPLES // channels), network_rate, rate)
+    difference = (after - before for before, after in in_step(voice, network(given)))
+    change = resample_blocks(in_pieces(difference, BLOCK_SAMPLES // channels), network_rate, rate)
     cell = round(_SILENCE_S * rate)
     for block, added in in_step(in_pieces(kept, BLOCK_SAMPLES // channels // cell * cell), change):
         yield _keep_silence(block + added, block, cell)

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from studio.audio.blocks import windows
 from studio.audio.sound import Samples
+from studio.errors import ModelError
 from studio.schemes.keyed.carriers import PERIOD
 from studio.vocoders.spectra import HOP
 
@@ -24,6 +25,12 @@ def in_blocks(
     """
     period = PERIOD_HOPS * taken
     for window in windows(stream, _BLOCK_PERIODS.get(device.type, _ACCELERATOR_BLOCK_PERIODS) * period, period):
-        with torch.inference_mode():
-            block = run(window.values, window.first)
+        try:
+            with torch.inference_mode():
+                block = run(window.values, window.first)
+        except RuntimeError as error:
+            if not isinstance(error, torch.OutOfMemoryError) and "DefaultCPUAllocator" not in str(error):
+                raise
+            advice = "Close other programs" + ("" if device.type == "cpu" else ", or choose the device cpu")
+            raise ModelError(f"There is not enough memory on the device {device} for the model. {advice}.") from error
         yield block[..., window.kept.start * given // taken : -(-window.kept.stop * given // taken)].cpu().numpy()

@@ -42,4 +42,5 @@ def one_blas_thread() -> Iterator[None]:
 
 @cache
 def _openblas() -> ThreadpoolController:
-    return ThreadpoolController().select(internal_api="openblas")
+    """Those with threads of their own. One that uses OpenMP shares torch's, and a limit on it would hold torch too."""
+    return ThreadpoolController().select(threading_layer="pthreads")

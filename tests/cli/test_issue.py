@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from studio import Audio
 from studio.audio.read import read_audio
+from studio.audio.write import write_audio
 
 
 @pytest.mark.parametrize(("command", "origin"), [("synth", "synthesized"), ("mark", "marked")])
@@ -92,3 +94,25 @@ def test_a_manifest_is_issued_once_and_the_ledger_shows_who_got_which_file(run, 
         assert (clip["user"], clip["files"], clip["sha256"]) == ("bob", ["speech-bob.wav"], [sha256])
     assert run_json("clips list --since 2999-01-01") == run_json("clips list --search %") == []
     assert "speech-alice.wav" in run("clips list").stdout
+
+
+@pytest.mark.parametrize("command", ["synth", "mark"])
+def test_neither_the_input_nor_an_existing_output_is_touched(run, run_json, enrolled, command):
+    original = Path("speech.flac").read_bytes()
+    Path("out.wav").write_text("mine")
+    assert "also an input" in run(f"{command} speech.flac --user alice -o ./speech.flac --overwrite", 2).stderr
+    assert "already exists" in run(f"{command} speech.flac --user alice -o out.wav", 2).stderr
+    assert (Path("speech.flac").read_bytes(), Path("out.wav").read_text()) == (original, "mine")
+    assert run_json("clips list") == []
+
+
+@pytest.mark.parametrize("command", ["synth", "mark"])
+def test_silence_and_too_short_a_clip_leave_no_file(run, run_json, enrolled, command):
+    speech = read_audio(Path("speech.flac"))
+    write_audio(Audio(0 * speech.samples, speech.rate), Path("in/silence.wav"))
+    write_audio(Audio(speech.samples[:, 9000:9001], 48000), Path("in/sample.wav"))
+    write_audio(Audio(speech.samples[:, 9000:9002], 192_000), Path("in/samples.wav"))
+    write_audio(Audio(speech.samples[:, 9000:12000], speech.rate), Path("in/short.wav"))
+    errors = [row["error"] for row in run_json(f"{command} in --user alice -o out", 1)]
+    assert ["silent" in error or "1 s of clear speech" in error for error in errors] == [True] * 4
+    assert (Path("out").exists(), run_json("clips list")) == (False, [])

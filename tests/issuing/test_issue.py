@@ -8,7 +8,7 @@ from studio import Audio, StudioError
 from studio.audio.read import read_audio
 from studio.audio.resample import resample
 from studio.audio.write import encode
-from studio.errors import AudioError, DamageWarning, IssueError, UsageError, WorkspaceError
+from studio.errors import AudioError, DamageWarning, IssueError, ModelError, UsageError, WorkspaceError
 from studio.models.model import Model
 from studio.schemes.keyed.carriers import PERIOD
 
@@ -73,9 +73,10 @@ def test_digital_silence_stays_silent(studio, speech, way):
 
 
 @both_ways
-def test_hum_and_dc_pass_around_the_networks(studio, speech, way):
+@pytest.mark.parametrize(("dc", "hz"), [(0.1, 60), (0, 35)])
+def test_hum_bass_and_dc_pass_around_the_networks(studio, speech, way, dc, hz):
     source = 0.4 * speech.samples[0]
-    bass = 0.1 + 0.3 * np.sin(2 * np.pi * 60 * np.arange(len(source)) / RATE)
+    bass = dc + 0.3 * np.sin(2 * np.pi * hz * np.arange(len(source)) / RATE)
     mel = studio.model().mel
     clean, hummed = (mel(issue(studio, way, source + added).audio.samples[0] - added) for added in (0, bass))
     errors = [np.linalg.norm((made - mel(source))[20:-20]) for made in (clean, hummed)]
@@ -123,6 +124,14 @@ def test_a_model_that_fails_to_mark_issues_nothing(studio, speech, monkeypatch):
     assert studio.workspace.ledger.count() == 0
 
 
+@pytest.mark.parametrize(("way", "network"), [("mark", "mark_blocks"), ("synthesize", "synthesize_blocks")])
+def test_a_model_that_makes_no_numbers_issues_nothing(studio, speech, monkeypatch, way, network):
+    monkeypatch.setattr(Model, network, lambda *_: iter([speech.samples * np.nan]))
+    with pytest.raises(ModelError, match="broken"):
+        issue(studio, way, speech.samples)
+    assert studio.workspace.ledger.count() == 0
+
+
 def test_a_clip_that_is_mostly_untraceable_is_not_issued(studio, speech):
     buzz = 0.5 * np.sign(np.sin(2 * np.pi * 441 * np.arange(15 * RATE) / RATE))
     with pytest.raises(IssueError, match="steady noise"):
@@ -155,6 +164,7 @@ def test_wrong_requests_say_what_to_change(studio, speech):
         ({"user": "bob"}, WorkspaceError, "revoked"),
         ({"user": "alice", "bps": 150}, UsageError, "100, 200"),
         ({"user": "alice", "note": "hi"}, UsageError, "500 bps"),
+        ({"user": "alice", "bps": 500, "note": "李" * 30}, UsageError, r"\d+ bytes"),
         ({"user": "alice", "seed": -1}, UsageError, "seed"),
     ]:
         with pytest.raises(error, match=message):

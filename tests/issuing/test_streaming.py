@@ -10,7 +10,7 @@ from studio import Audio
 from studio.audio.blocks import join
 from studio.audio.resample import resample
 from studio.audio.write import encode, quantize, write_audio
-from studio.errors import AudioError
+from studio.errors import AudioError, ModelError
 from studio.issuing import bass, mel_file, read_back, render, source, spool
 from studio.issuing.mel_file import MelFile
 from studio.models import blocks
@@ -67,6 +67,11 @@ def test_an_accelerator_gets_blocks_of_two_minutes():
     endless = repeat(np.zeros((1, PERIOD), np.float32))
     made = blocks.in_blocks(endless, lambda block, first: torch.from_numpy(block), torch.device("cuda"), 256, 256)
     assert [block.shape[1] for block in islice(made, 2)] == [120 * PERIOD] * 2
+
+
+def test_lack_of_memory_in_a_network_is_explained():
+    with pytest.raises(ModelError, match="not enough memory"):
+        next(blocks.in_blocks([np.zeros((1, 9))], lambda *_: torch.empty(1 << 50), torch.device("cpu"), 256, 256))
 
 
 def test_the_bass_filter_is_a_plain_convolution_however_the_sound_comes(monkeypatch):

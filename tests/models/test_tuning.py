@@ -4,7 +4,7 @@ from studio.models.tuning import one_blas_thread
 
 
 def test_the_callers_own_limit_comes_back_when_the_last_holder_leaves():
-    blas = ThreadpoolController().select(internal_api="openblas")
+    blas = ThreadpoolController().select(threading_layer="pthreads")
 
     def threads():
         return {library["num_threads"] for library in blas.info()}
