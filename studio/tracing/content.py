@@ -59,8 +59,11 @@ class ContentMatch:
         """Ranks the matches of one mark. It is 0 if nothing is confirmed."""
         return sum(float(self.agreement[cells] @ self.weights[cells]) for _, cells in self.places)
 
+    def mean(self, cells: Cells | slice) -> float:
+        return float(self.agreement[cells] @ self.weights[cells] / (self.weights[cells].sum() + 1e-9))
+
     def disagrees(self, cells: Cells | slice) -> bool:
-        return float(self.agreement[cells] @ self.weights[cells]) < self.usual / 3 * self.weights[cells].sum()
+        return self.mean(cells) < self.usual / 3
 
     def contradicts(self, cells: Cells | slice) -> bool:
         """Whether the sound there is surely other speech, and not the issued speech a little more damaged."""

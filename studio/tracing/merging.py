@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from studio.schemes.keyed.carriers import PERIOD
-from studio.tracing.result import Verdict
+from studio.tracing.result import Route, Verdict
 from studio.tracing.settling import Finding
 from studio.tracing.spans import runs
 
 _LATER_COUNTS = 0.8
 """A wider stage takes a span over only if it traces clearly more, so the simplest explanation is the one reported."""
 _SHORTEST_REMNANT = PERIOD // 4
+_BEYOND_A_SLIP = 3 * PERIOD // 2
 _SAME_SPAN_GAP = PERIOD // 10
 _SAME_PLACE, _SAME_PLACE_RETIMED = 110, 1024
 
@@ -22,6 +23,7 @@ def merged(attempts: Sequence[list[Finding]]) -> list[Finding]:
     attempts = [found for found in attempts if found]
     if len(attempts) < 2:
         return [finding for found in attempts for finding in found]
+    attempts = [[_tempered(finding, found, attempts) for finding in found] for found in attempts]
 
     def merit(pair: tuple[int, Finding]) -> tuple[bool, bool, bool, float]:
         number, finding = pair
@@ -35,6 +37,22 @@ def merged(attempts: Sequence[list[Finding]]) -> list[Finding]:
         better = [one for source, one in kept if source != number and finding.user in (None, one.user)]
         kept += [(number, remnant) for remnant in _outside(finding, better)]
     return [finding for _, finding in kept]
+
+
+def _tempered(finding: Finding, own: list[Finding], attempts: Sequence[list[Finding]]) -> Finding:
+    """A wider stage may have retimed a true clip wrongly, or seen only its pauses, and then finds that it does not fit.
+
+    So its mismatch counts if it is longer than what any view traced, or if it is long and its own view is borne out.
+    """
+
+    def length(found: list[Finding], verdict: Verdict) -> int:
+        return sum(one.stop - one.start for one in found if (one.user, one.verdict) == (finding.user, verdict))
+
+    if finding.verdict is not Verdict.CONTENT_MISMATCH or finding.route.stage == Route.stage:
+        return finding
+    outweighs = length(own, finding.verdict) > max(length(found, Verdict.TRACED) for found in attempts)
+    borne_out = min(finding.stop - finding.start, length(own, Verdict.TRACED)) >= _BEYOND_A_SLIP
+    return finding if outweighs or borne_out else replace(finding, slight=True)
 
 
 def _outside(finding: Finding, others: Sequence[Finding]) -> Iterator[Finding]:
@@ -67,7 +85,7 @@ def joined(findings: Sequence[Finding]) -> list[Finding]:
         if kind in latest and _continues(last := whole[latest[kind]], finding):
             longer = max(last, finding, key=lambda one: one.stop - one.start)
             stop, log_p = max(last.stop, finding.stop), min(last.log_p, finding.log_p)
-            whole[latest[kind]] = replace(last, stop=stop, log_p=log_p, route=longer.route)
+            whole[latest[kind]] = replace(last, stop=stop, log_p=log_p, route=longer.route, agreement=longer.agreement)
         else:
             latest[kind] = len(whole)
             whole.append(finding)

@@ -69,6 +69,8 @@ class Segment:
     """Seconds of the issued clip in each second of the span."""
     pitch_semitones: float = 0.0
     """How much higher than the issued clip the span sounds."""
+    agreement: float | None = None
+    """How well a traced span fits the issued clip's fingerprint: about 0.6 if untouched, and 0 for other speech."""
 
 
 @dataclass(frozen=True)

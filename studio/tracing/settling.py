@@ -48,6 +48,7 @@ class Finding:
     shift: int = 0
     """Added to a position in the file, gives the position in the issued clip."""
     note: str | None = None
+    agreement: float | None = None
     slight: bool = False
     """Not traced, but with too little in it to say that it should not be."""
     route: Route = field(default_factory=Route)
@@ -74,7 +75,7 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
             for first, end in runs(cells):
                 if (weight := content.weights[first:end].sum()) >= TELLING_WEIGHT or not is_echo:
                     traced_weights[mark.user] += weight
-                    found = span(mark, Verdict.TRACED, first, end)
+                    found = replace(span(mark, Verdict.TRACED, first, end), agreement=content.mean(slice(first, end)))
                     findings.append(replace(found, clip_id=content.clip_id, shift=shift - start, note=mark.note))
 
     unexplained = ~np.any(list(claimed.values()), axis=0)

@@ -21,6 +21,7 @@ from studio.workspace.workspace import Workspace
 
 RATE = MelFormat.sample_rate
 _MOST_OF_A_FILE = 0.85
+_SHORTEST_GAP_S = 0.1
 
 
 @one_blas_thread()
@@ -102,19 +103,21 @@ def _segment(finding: Finding, examiner: Examiner, tracks: tuple[SoundTrack, ...
         found_by=finding.route.stage,
         speed=round(finding.route.speed, 4),
         pitch_semitones=round(12 * math.log2(finding.route.pitch), 2),
+        agreement=None if finding.agreement is None else round(finding.agreement, 2),
     )
 
 
 def _extent(result: Verification) -> str:
     """A true clip can be joined to false speech, so a reader must learn when much of a file is not accounted for."""
-    traced_s = reached_s = 0.0
+    traced_s, reached_s, gaps = 0.0, 0.0, 0
     for segment in result.segments:
         if segment.verdict is Verdict.TRACED:
+            gaps += 0 < reached_s < segment.start_s - _SHORTEST_GAP_S
             traced_s += max(0, segment.end_s - max(segment.start_s, reached_s))
             reached_s = max(reached_s, segment.end_s)
     shown = ""
-    if result.duration_s and traced_s < _MOST_OF_A_FILE * result.duration_s:
-        shown += f" for {traced_s:.1f} s of its {result.duration_s:.1f} s"
+    if result.duration_s and (gaps or traced_s < _MOST_OF_A_FILE * result.duration_s):
+        shown += f" for {traced_s:.1f} s of its {result.duration_s:.1f} s" + (f", in {gaps + 1} pieces" if gaps else "")
     if (tracks := len({segment.track for segment in result.segments if segment.clip_id})) < len(result.tracks):
         shown += f" in {tracks} of its {len(result.tracks)} sound tracks"
     return shown and f" That is shown{shown}, and says nothing about the rest."

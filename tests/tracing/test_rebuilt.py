@@ -8,7 +8,7 @@ from torchaudio.functional import phase_vocoder
 from studio import Audio
 from studio.attacks.chain import apply_chain, parse_step
 from studio.audio.resample import resample
-from studio.evaluation.bench.forgery import copy_envelope, transplant
+from studio.evaluation.bench.forgery import transplant, transplant_envelope
 
 RATE = 22050
 
@@ -65,7 +65,7 @@ def test_speech_made_from_another_users_clip_names_only_its_own(studio, speech):
 
 @pytest.mark.parametrize("target", [1, 2], ids=["another voice", "the source of her other clip"])
 def test_a_copied_envelope_mark_is_a_content_mismatch(issued, voices, target):
-    result = verify(issued, copy_envelope(issued.alice, voices[target].samples[0]))
+    result = verify(issued, transplant_envelope(issued.alice, voices[target].samples[0]))
     assert (result.verdict, result.users) == ("content_mismatch", ())
 
 

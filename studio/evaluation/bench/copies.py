@@ -83,7 +83,7 @@ def _harder_forgeries(trial: Trial, clip: Issued) -> Forgeries:
     yield f"{_WORDS_S[-1]:g} s replaced, without it", forgery.replaced(marked, target, piece), piece
     for level_db in (-10, 0, 10):
         yield f"Other speech added at {level_db:+} dB", forgery.mixed(marked, target, level_db), whole
-    yield "Copied, with the clip's texture folded", forgery.imitate_period(marked, copied), whole
+    yield "Copied, with the clip's texture folded", forgery.imitate_period(marked, copied, 1), whole
     for share in (0.25, 0.5):
         imitation = forgery.imitate_fingerprint(marked, copied, share)
         yield f"Copied, with {share:.0%} of the clip's texture", imitation, whole
@@ -96,6 +96,8 @@ def _removals(trial: Trial, clip: Issued) -> Iterator[tuple[str, Audio]]:
         wave = forgery.subtract_estimate(model, clip.wave, share)
         yield f"The estimate subtracted, at {share:.0%} of the level", Audio(wave, model.rate)
     yield "Rebuilt from its mel", trial.attack(audio, ["remel"])
+    flattened = Audio(forgery.imitate_period(clip.wave, clip.wave, -1), model.rate)
+    yield "The same, with its folded texture taken off first", trial.attack(flattened, ["remel"])
     yield "Synthesized again, under another key", trial.embed(trial.rates[0], audio).audio
     if model.card.can_mark:
         yield "Marked again, under another key", trial.embed(trial.rates[0], audio, vocode=False).audio

@@ -61,9 +61,9 @@ def subtract_estimate(model: Model, marked: Samples, share: float) -> Samples:
     return istft(spectrum - share * np.abs(spectrum) * carrier / carrier.std(), len(marked))
 
 
-def imitate_period(marked: Samples, target: Samples) -> Samples:
-    """`target` with the mean texture of the periods of `marked`, which holds a little of each one's fingerprint."""
-    texture = _fold(_texture(marked), PERIOD // HOP) * np.float32(PERIOD / len(marked))
+def imitate_period(marked: Samples, target: Samples, share: float) -> Samples:
+    """`target` with `share` of the mean texture of the periods of `marked`: its envelope layer, and some fingerprint."""
+    texture = _fold(_texture(marked), PERIOD // HOP) * np.float32(share * PERIOD / len(marked))
     return _textured(target, texture)
 
 
