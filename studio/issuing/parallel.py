@@ -1,5 +1,6 @@
 """Making several clips at once."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,8 @@ from studio.progress import Progress
 
 _MOST_WORKERS = 4
 """More would mostly wait for Python's global lock."""
+_AMPLE_ADDRESS_SPACE = 6e9
+"""Torch's CUDA build maps over 3 GB by itself, and each worker needs about 0.4 GB."""
 _PROGRESS_INTERVAL_S = 0.1
 
 Result = TypeVar("Result")
@@ -27,7 +30,7 @@ def side_by_side(jobs: Sequence[Callable[[Progress], Result]]) -> Iterator[Calla
     """
     threads = torch.get_num_threads()
     workers = min(len(jobs), threads, _MOST_WORKERS)
-    if workers < 2:
+    if workers < 2 or _address_space_is_tight():
         waiting = iter(jobs)
         yield lambda progress: next(waiting)(progress)
         return
@@ -56,6 +59,14 @@ def side_by_side(jobs: Sequence[Callable[[Progress], Result]]) -> Iterator[Calla
         left.set()
         pool.shutdown()
         torch.set_num_threads(threads)  # The number that was set last is also the one that new threads begin with.
+
+
+def _address_space_is_tight() -> bool:
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return 0 < resource.getrlimit(resource.RLIMIT_AS)[0] < _AMPLE_ADDRESS_SPACE
 
 
 def _use_threads(count: int) -> None:

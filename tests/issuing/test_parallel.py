@@ -37,6 +37,12 @@ def test_jobs_run_at_once_on_a_thread_each_and_answer_in_order():
         assert later.submit(torch.get_num_threads).result() == 2
 
 
+def test_under_a_tight_memory_cap_jobs_run_in_turn(monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("resource"), "getrlimit", lambda _: (4e9, 4e9))
+    with side_by_side([lambda _: threading.get_ident()] * 2) as result:
+        assert result(no_progress) == threading.get_ident()
+
+
 def test_leaving_stops_the_running_jobs_and_starts_no_more():
     started = []
 
