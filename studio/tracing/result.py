@@ -1,11 +1,14 @@
-"""What tracing answers. Imports no torch, so the shells can name these types before a model loads."""
+"""What tracing answers. Imports no torch or NumPy, so the shells can name these types before a model loads."""
+
+from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 FALSE_MATCH_LIMIT = 1e-6
 
@@ -33,7 +36,7 @@ class Reading:
 
     @property
     def acc(self) -> float | None:
-        return None if self.sent is None else float(np.mean((self.soft > 0) == self.sent))
+        return None if self.sent is None else float(((self.soft > 0) == self.sent).mean())
 
 
 @dataclass(frozen=True)
@@ -131,4 +134,4 @@ class Verification:
 
 
 def bit_string(bits: NDArray[np.bool_]) -> str:
-    return "".join(np.where(bits, "1", "0"))
+    return "".join("1" if bit else "0" for bit in bits.tolist())
