@@ -50,8 +50,8 @@ class Search(Protocol):
     def lags_tried(self) -> int:
         """How many times pilots were tested."""
 
-    def candidates(self, rates: Sequence[int]) -> Iterator[Candidate]:
-        """The likeliest first. That one is always there, however weak."""
+    def candidates(self, rates: Sequence[int], quick: bool = False) -> Iterator[Candidate]:
+        """The likeliest first. That one is always there, unless `quick` lets a faint one wait for the wider search."""
 
 
 class Generator(nn.Module, ABC):

@@ -94,7 +94,7 @@ class Examiner:
                 search = self._models[model_id].search(wave, sound.evidence, key.carriers)
                 lags[model_id] = search.lags_tried
                 self.pilots.comparisons += search.lags_tried
-                view = View(key, wave, sound.evidence, search.candidates(key.rates), search.lags_tried)
+                view = View(key, wave, sound.evidence, search.candidates(key.rates, quick=True), search.lags_tried)
                 marks += self._read(view, model_id, search.lags_tried)
         attempts = [settle_stretch(marks, channel, self.length, self.length + len(wave))]
 
@@ -122,8 +122,7 @@ class Examiner:
         """The parts of the stretch that `stage` need not search."""
 
         def is_final(finding: Finding) -> bool:
-            # A mark that holds steady on other speech has not been retimed. But it may have been read from an echo.
-            copied = finding.verdict is Verdict.CONTENT_MISMATCH and not finding.slight and stage.name != "room"
+            copied = finding.verdict is Verdict.CONTENT_MISMATCH and not finding.slight and not stage.rereads
             return finding.verdict is Verdict.TRACED or (copied and finding.stop - finding.start >= PERIOD)
 
         spans = (

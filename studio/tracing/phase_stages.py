@@ -31,6 +31,13 @@ _MOST_SPEEDS = len(_PITCHES) * len(_BETWEEN_PITCHES)
 """That any one stage of tracking could score a frame at."""
 
 
+def faint_marks(heard: Heard) -> Iterator[View]:
+    """Too faint for the pilots alone to place."""
+    for key in heard.keys:
+        search = Search(heard.evidence, key.carriers)
+        yield View(key, heard.wave, heard.evidence, islice(search.candidates(key.rates), 1), search.lags_tried)
+
+
 def other_speeds(heard: Heard) -> Iterator[View]:
     """Played faster or slower like a tape, or recorded with another clock, and then perhaps in a room."""
     repeats = Repeats(heard.evidence)

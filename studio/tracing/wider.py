@@ -20,11 +20,14 @@ class Stage:
     """As in `Segment.found_by`."""
     scheme: str
     views: Callable[[Heard], Iterator[View]]
+    rereads: bool = False
+    """A steady mark on other speech has not been retimed, so it is left alone. But it may be a room's echo."""
 
 
 STAGES = (
+    Stage("faint", "keyed", phase_stages.faint_marks),
     Stage("speed", "keyed", phase_stages.other_speeds),
-    Stage("room", "keyed", phase_stages.rooms),
+    Stage("room", "keyed", phase_stages.rooms, rereads=True),
     Stage("tracking", "keyed", phase_stages.other_tempos),
     Stage("tracking", "keyed", phase_stages.warps),
     Stage("tracking", "keyed", phase_stages.other_pitches),

@@ -67,7 +67,7 @@ class Search:
             spans |= {(min(start, periods - size), min(start + size, periods)) for start in range(0, periods, size)}
         self._windows = np.array(sorted(spans))
 
-    def candidates(self, rates: Sequence[int]) -> Iterator[Candidate]:
+    def candidates(self, rates: Sequence[int], quick: bool = False) -> Iterator[Candidate]:
         """Each peak upright and then inverted, as only a tag could tell the two apart."""
         scores = np.stack([self._scores(start, stop) for start, stop in self._windows])
         starts, stops = self._windows.T

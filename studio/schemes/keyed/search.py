@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
+from operator import mul
 
 import numpy as np
 import scipy.fft
@@ -16,17 +18,24 @@ from numpy.typing import NDArray
 from studio.audio.resample import fit_length
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import CODE_BITS, COEFFICIENTS, PERIOD, Bits, Carriers, Spectrum
+from studio.schemes.keyed.faint import likeliest_lag, vertex
 
 _WORTH_READING = 15.0
 """A pilot score that unmarked sound reaches about once in a hundred seconds."""
-_UNMISTAKABLE = 20.0
-_SHORTLIST = 24
+_UNMISTAKABLE, _PRECISE = 20.0, 50.0
+_OTHER_PHASE_COST = 3.0
+"""Log odds against a channel that turns the phase, beside one that keeps or inverts it."""
+_LAG_STEP = 2
+_AROUND = np.arange(-3, 4)
 _PEAK_WIDTH = 24
 _PITCH_ECHO_WIDTH, _PITCH_ECHO_SHARE = 512, 1 / 8
 """Voiced speech repeats each peak a pitch period away, much weaker."""
 _RADIANS_A_LAG = np.arange(COEFFICIENTS) * (2 * np.pi / PERIOD)
+_ONE_LAG = np.exp(1j * _RADIANS_A_LAG).astype(np.complex64)
 _RAMP_STEP = 128
 _LEAST_BIT_POWER = 0.15
+_FFT_BATCH = 8
+"""SciPy transforms this many rows side by side, in less time than a few fewer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +61,7 @@ class Candidate:
     @cached_property
     def _alignment(self) -> Spectrum:
         """Undoes the lag, and then the polarity or phase shift that the pilots show."""
-        # A phase ramp is the product of a coarse and a fine one, which takes a fiftieth of the exponentials.
-        coarse, fine = (
-            np.exp(1j * self.lag * radians).astype(np.complex64)
-            for radians in (_RADIANS_A_LAG[::_RAMP_STEP], _RADIANS_A_LAG[:_RAMP_STEP])
-        )
-        shift, pilots = np.outer(coarse, fine).ravel()[:COEFFICIENTS], self.carriers.pilots
+        shift, pilots = _advance(self.lag), self.carriers.pilots
         turn = np.vdot(self.folded[pilots.index] * shift[pilots.index], pilots.phase)
         return shift * np.complex64(np.exp(1j * np.angle(turn)))
 
@@ -90,13 +94,22 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Fitted(Candidate):
-    """A candidate whose alignment was fitted to the pilots. Its `pilot_score` is from before the fit, or else 0."""
+    """A candidate whose alignment was fitted to the pilots. Its `pilot_score` owes nothing to the fit, or is 0."""
 
     alignment: Spectrum
 
     @cached_property
     def _alignment(self) -> Spectrum:
         return self.alignment
+
+
+def _advance(lag: float) -> Spectrum:
+    # A phase ramp is the product of a coarse and a fine one, which takes a fiftieth of the exponentials.
+    coarse, fine = (
+        np.exp(1j * lag * radians).astype(np.complex64)
+        for radians in (_RADIANS_A_LAG[::_RAMP_STEP], _RADIANS_A_LAG[:_RAMP_STEP])
+    )
+    return np.outer(coarse, fine).ravel()[:COEFFICIENTS]
 
 
 def excess(soft: Samples) -> float:
@@ -118,60 +131,74 @@ class Search:
 
     def __init__(self, evidence: Samples, carriers: Carriers) -> None:
         self._carriers, self._length = carriers, len(evidence)
-        self._spectra = scipy.fft.rfft(periods_of(evidence))
-        self._windows = windows_of(len(self._spectra))
-        self._folds: dict[int, Spectrum] = {}
+        periods = -(-len(evidence) // PERIOD)
+        rows = -(-periods // _FFT_BATCH) * _FFT_BATCH if periods > _FFT_BATCH // 2 else periods
+        self._spectra = scipy.fft.rfft(fit_length(evidence, rows * PERIOD).reshape(rows, PERIOD))[:periods]
+        self._windows = windows_of(periods)
+        each = self._spectra.take(carriers.pilots.index, 1) * carriers.pilots.phase.conj()
+        inside = (self._windows[:, :1] <= np.arange(periods)) & (np.arange(periods) < self._windows[:, 1:])
+        sums = inside.astype(np.float32) @ each.view(np.float32)
+        self._terms = (sums / (np.sqrt(np.vecdot(sums, sums))[:, None] + 1e-20)).view(np.complex64)
 
     @property
     def lags_tried(self) -> int:
         return len(self._windows) * PERIOD
 
-    def candidates(self, rates: Sequence[int]) -> Iterator[Candidate]:
-        """Distinct peaks, the likeliest first. That one is always there, however weak."""
-        scores = self._scores()
+    def candidates(self, rates: Sequence[int], quick: bool = False) -> Iterator[Candidate]:
+        """Distinct peaks, the likeliest first. Unless `quick`, that one is always there, however weak."""
+        heights = self._heights()
         starts, stops = self._windows.T
-        peaks = scores.max(1)
+        peaks = heights.max(1)
         for number in range(6 + 2 * len(self._spectra)):
-            window = int(peaks.argmax())
-            if number and peaks[window] < _WORTH_READING:
+            window, is_sought = int(peaks.argmax()), not (number or quick)
+            if peaks[window] ** 2 < _WORTH_READING and not is_sought:
                 return
-            candidate = self._peak(scores, window, int(scores[window].argmax()))
-            if not number and candidate.pilot_score < _UNMISTAKABLE:
-                candidate = max(candidate, *self._shortlist(scores), key=lambda faint: faint.fit(rates))
+            candidate = self._peak(window, int(heights[window].argmax()) * _LAG_STEP)
+            if is_sought and candidate.pilot_score < _PRECISE:
+                whole = window if candidate.pilot_score > _UNMISTAKABLE else int(np.diff(self._windows).argmax())
+                faint = self._faint(whole, min(rates))
+                if faint.fit(rates) + _OTHER_PHASE_COST > candidate.fit(rates):
+                    candidate = faint
             yield candidate
 
             overlapping = np.flatnonzero((starts * PERIOD < candidate.stop) & (stops * PERIOD > candidate.start))
-            apart = np.arange(-_PITCH_ECHO_WIDTH, _PITCH_ECHO_WIDTH + 1)
-            near = np.ix_(overlapping, (round(candidate.lag) + apart) % PERIOD)
-            scores[near] *= (abs(apart) > _PEAK_WIDTH) & (scores[near] > _PITCH_ECHO_SHARE * candidate.pilot_score)
-            for row in overlapping:
-                peaks[row] = scores[row].max()
+            apart = np.arange(-_PITCH_ECHO_WIDTH, _PITCH_ECHO_WIDTH + 1, _LAG_STEP)
+            near = np.ix_(overlapping, (round(candidate.lag) + apart) % PERIOD // _LAG_STEP)
+            echo = math.sqrt(_PITCH_ECHO_SHARE * candidate.pilot_score)
+            heights[near] *= (abs(apart) > _PEAK_WIDTH) & (heights[near] > echo)
+            peaks = heights.max(1)
 
-    def _shortlist(self, scores: NDArray[np.float32]) -> list[Candidate]:
-        """The highest peaks of the whole evidence: faint pilots are among them, though seldom the very highest."""
-        whole = int(np.diff(self._windows).argmax())
-        row = scores[whole]
-        lags = np.flatnonzero((row >= np.roll(row, 1)) & (row >= np.roll(row, -1)))
-        return [self._peak(scores, whole, lag) for lag in lags[np.argsort(-row[lags])[:_SHORTLIST]].tolist()]
+    def _heights(self) -> NDArray[np.float32]:
+        """(windows, every other lag): the roots of the pilot scores."""
+        spectra = np.zeros((len(self._terms), PERIOD // _LAG_STEP), np.complex64)
+        for spectrum, terms in zip(spectra, self._terms, strict=True):
+            spectrum[self._carriers.pilots.index] = terms
+        return np.abs(scipy.fft.ifft(spectra, norm="forward", overwrite_x=True))
 
-    def _peak(self, scores: NDArray[np.float32], window: int, lag: int) -> Candidate:
-        before, score, after = scores[window].take([lag - 1, lag, lag + 1], mode="wrap").tolist()
-        between = (after - before) / (2 * (2 * score - before - after) + 1e-9)
-        start, stop = self._windows[window].tolist()
-        if window not in self._folds:
-            self._folds[window] = self._spectra[start:stop].sum(0)
-        end = min(stop * PERIOD, self._length)
-        return Candidate(self._carriers, self._folds[window], lag + between, start * PERIOD, end, score)
+    def _scores(self, window: int, lag: int) -> list[float]:
+        """At the lags around `lag`."""
+        terms = self._terms[window] * _advance(lag + _AROUND[0])[self._carriers.pilots.index]
+        step = _ONE_LAG[self._carriers.pilots.index]
+        return [abs(complex(one.sum())) ** 2 for one in accumulate([step] * (len(_AROUND) - 1), mul, initial=terms)]
 
-    def _scores(self) -> NDArray[np.float32]:
-        """(windows, lags)."""
-        pilots = self._carriers.pilots
-        each = self._spectra[:, pilots.index] * pilots.phase.conj()
-        sums = np.stack([each[start:stop].sum(0) for start, stop in self._windows])
-        spectra = np.zeros((len(sums), PERIOD), np.complex64)
-        spectra[:, pilots.index] = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-20)
-        match = scipy.fft.ifft(spectra, norm="forward", overwrite_x=True)
-        return np.square(np.abs(match))
+    def _peak(self, window: int, near: int) -> Candidate:
+        scores = self._scores(window, near)
+        top = 1 + int(np.argmax(scores[1:-1]))
+        lag = near + int(_AROUND[top]) + vertex(*scores[top - 1 : top + 2])
+        return Candidate(self._carriers, self._folded(window), lag, *self._edges(window), scores[top])
+
+    def _faint(self, window: int, bps: int) -> Candidate:
+        folded = self._folded(window)
+        lag, polarity = likeliest_lag(folded, self._carriers, bps)
+        score = self._scores(window, round(lag))[len(_AROUND) // 2]
+        return Fitted(self._carriers, folded, lag, *self._edges(window), score, polarity * _advance(lag))
+
+    def _folded(self, window: int) -> Spectrum:
+        return self._spectra[slice(*self._windows[window])].sum(0)
+
+    def _edges(self, window: int) -> tuple[int, int]:
+        first, end = self._windows[window].tolist()
+        return first * PERIOD, min(end * PERIOD, self._length)
 
 
 def windows_of(periods: int) -> NDArray[np.intp]:
