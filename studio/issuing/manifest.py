@@ -23,6 +23,7 @@ _HEADINGS = {
 }
 # A spreadsheet may add decimals. Three of them could as well be thousands.
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,18})(?:[.,]00?)?")
+_THOUSANDS = re.compile(r"([1-9])[.,'\s]000")
 _LONGEST_USER_IN_NAME = 48
 
 
@@ -73,6 +74,8 @@ def read_manifest(path: Path, out: Path | None, defaults: Defaults) -> list[Orde
 
 
 def _number(cells: dict[str, str], field: str) -> int:
+    if field == "bps" and (found := _THOUSANDS.fullmatch(cells[field])):  # No rate is under 10.
+        return 1000 * int(found[1])
     if not (found := _WHOLE_NUMBER.fullmatch(cells[field])):
         raise UsageError(f"The {field} is {cells[field]!r}. Write a whole number in digits alone, such as 1000.")
     return int(found[1])

@@ -40,6 +40,11 @@ def test_files_as_spreadsheets_save_them(text):
     assert [(order.user, order.input, order.output, order.bps, order.note) for order in orders] == ORDERS
 
 
+@pytest.mark.parametrize("written", ["2,000", "2.000", "2\xa0000", "2000,0"])
+def test_a_rate_with_its_thousands_set_apart(written):
+    assert read_manifest(saved(f"user;input;bps\nalice;a.wav;{written}"), None, Defaults())[0].bps == 2000
+
+
 def test_defaults_fill_empty_cells_and_an_id_never_leads_out_of_the_folder():
     defaults = Defaults([Path("a.wav"), Path("b.wav")], 200, "hi", 3, "other")
     assert read_manifest(saved("user,seed\n../x,0\n"), None, defaults) == [
@@ -53,8 +58,8 @@ def test_defaults_fill_empty_cells_and_an_id_never_leads_out_of_the_folder():
         ("name,input\nalice,a.wav\n", 'column "user"'),
         ("user\nalice\n", "line 2: It names no input"),
         ("user,input\n,a.wav\n", "line 2: A user ID cannot be empty"),
-        ("user,input,bps\nalice,a.wav,1.000\n", "line 2: The bps is '1.000'"),
-        ("user,input,seed\nalice,a.wav,-1\n", "line 2: The seed"),
+        ("user,input,seed\nalice,a.wav,1.000\n", "line 2: The seed is '1.000'"),
+        ("user,input,bps\nalice,a.wav,n/a\n", "line 2: The bps"),
         ("user,input\nalice,a\0.wav\n", "line 2: .* null"),
         ("user,input\n" + "alice,a.wav\n" * 11, "more than 10 rows"),
     ],
