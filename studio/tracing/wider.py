@@ -21,17 +21,17 @@ class Stage:
     scheme: str
     views: Callable[[Heard], Iterator[View]]
     rereads: bool = False
-    """A steady mark on other speech has not been retimed, so it is left alone. But it may be a room's echo."""
+    """Whether it also searches where a mark seems to lie on other speech, as an echo or a stray grain can."""
 
 
 STAGES = (
     Stage("faint", "keyed", phase_stages.faint_marks),
     Stage("speed", "keyed", phase_stages.other_speeds),
     Stage("room", "keyed", phase_stages.rooms, rereads=True),
-    Stage("tracking", "keyed", phase_stages.other_tempos),
+    Stage("tracking", "keyed", phase_stages.other_tempos, rereads=True),
     Stage("tracking", "keyed", phase_stages.warps),
     Stage("tracking", "keyed", phase_stages.other_pitches),
-    Stage("envelope", "keyed", envelope_views),
+    Stage("envelope", "keyed", envelope_views, rereads=True),
 )
 
 
