@@ -77,7 +77,7 @@ def test_the_pilots_of_other_keys_stay_under_their_bound():
     magnitudes = marked(message(2), noise(2, periods=3))
     searches = [search(magnitudes, Ripples(b"%d" % number)) for number in range(40)]
     chances = [np.exp(found.pilot_log_p) * one.lags_tried for one in searches for found in one.candidates()]
-    assert len(chances) < 8
+    assert len(chances) < 10
     assert min(chances, default=1) > 1e-3
 
 

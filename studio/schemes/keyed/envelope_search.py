@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.fft
+from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter
 
 from studio.audio.sound import Samples
@@ -18,6 +19,7 @@ from studio.schemes.keyed.ripples import (
     BAND_STEP,
     BANDS,
     RATES,
+    SHAPE,
     TAG_BITS,
     Positions,
     Ripples,
@@ -37,9 +39,9 @@ _SLIP = 0.03
 _PADDING = 4
 _OTHER_PACE_COST, _OTHER_PITCH_COST = 4.0, 2.5
 """Log odds against each single change of pace or pitch, beside none."""
-_SHORTEST_WINDOW = 4 * PERIOD_ROWS
-_WORTH_READING = 6.0
-_FIRM_SCORE = 5.5
+_SHORTEST_WINDOW = 2 * PERIOD_ROWS
+_WORTH_READING, _FIRM = 8.0, 12.0
+"""Log odds: for the first candidate to be read, and for there to be a second."""
 _NEARBY = PERIOD_ROWS, 15
 
 _OVER_BANDS = over_bands(np.arange(BANDS, dtype=np.float64))
@@ -62,11 +64,10 @@ class EnvelopeCandidate:
     lag: float
     pace: float
     pitch: float
-    pilot_score: float
-    """Σ Re v / √(Σ|v|² / 2) over the pilots: in standard deviations, where there is no mark."""
     pilot_log_p: float
-    """With the key's phases as the randomness, the score is sub-Gaussian, whatever the sound."""
+    """-s²/2, for s = Σ Re v / √(Σ|v|² / 2) over the pilots. The key's phases make s sub-Gaussian on any sound."""
     log_odds: float
+    """s²/2, less the odds against a change of pace or pitch."""
 
     @property
     def start(self) -> int:
@@ -109,93 +110,90 @@ class EnvelopeCandidate:
         return shown * uniform_filter(self.evidence * shown, _NEARBY) / uniform_filter(np.square(shown), _NEARBY)
 
 
+@dataclass(frozen=True, eq=False)
+class _Windows:
+    """All the windows of one size, and the paces to try in each."""
+
+    starts: NDArray[np.intp]
+    rows: int
+    paces: Positions
+
+    @classmethod
+    def over(cls, total_rows: int, rows: int, wide: bool) -> "_Windows":
+        """They overlap by half or more."""
+        starts = np.linspace(0, total_rows - rows, math.ceil(2 * total_rows / rows) - 1).astype(np.intp)
+        step = _SLIP * PERIOD_ROWS / rows
+        most = round(math.log(_WIDEST_FACTOR) / step) if wide else 0
+        return cls(starts, rows, np.exp(step * np.arange(-most, most + 1)))
+
+    def fold(self, densities: Spectrum) -> Spectrum:
+        """(rows, densities) to (windows, paces, rates, densities), with time counted from each window's middle row."""
+        periods = -(-self.rows // PERIOD_ROWS) * (_PADDING if len(self.paces) > 1 else 1)
+        centred = np.zeros((len(self.starts), periods * PERIOD_ROWS, densities.shape[1]), np.complex64)
+        rows = np.arange(self.rows)
+        centred[:, rows - self.rows // 2] = densities[self.starts[:, None] + rows]
+        bins = np.rint(self.paces[:, None] * RATES * periods).astype(np.intp)
+        return scipy.fft.fft(centred, axis=1, overwrite_x=True).take(bins, axis=1)
+
+
 class EnvelopeSearch:
-    """Scores windows of 4, 8, 16... periods. Unless `wide`, it tries only the pace and pitch that were issued."""
+    """Scores windows of 2, 4, 8... periods. Unless `wide`, it tries only the pace and pitch that were issued."""
 
     def __init__(self, evidence: Samples, ripples: Ripples, *, wide: bool = True) -> None:
         self._evidence, self._ripples = evidence, ripples
         self._pitches = _PITCHES if wide else np.ones(1)
         self._over_pitches = over_bands(np.log(self._pitches) / BAND_STEP)
-        self._windows = [(window, _paces(window) if wide else np.ones(1)) for window in _windows(len(evidence))]
+        total = len(evidence)
+        shorter = [_SHORTEST_WINDOW << n for n in range((int(0.7 * total) // _SHORTEST_WINDOW).bit_length())]
+        self._sizes = [_Windows.over(total, rows, wide) for rows in (total, *shorter)]
 
     @property
     def lags_tried(self) -> int:
-        return sum(len(paces) for _, paces in self._windows) * len(self._pitches) * len(_LAGS)
+        return sum(len(size.starts) * len(size.paces) for size in self._sizes) * len(self._pitches) * len(_LAGS)
 
     def candidates(self) -> Iterator[EnvelopeCandidate]:
         """The likeliest first. Most unmarked sound has none."""
         if (found := self._best(self._evidence)).log_odds > _WORTH_READING:
             yield found
-        for _ in range(1 + len(self._windows)):
-            if found.pilot_score < _FIRM_SCORE:
+        for _ in range(1 + len(self._evidence) // _SHORTEST_WINDOW):
+            if found.log_odds < _FIRM:
                 return
             # A mark also shows at many places near its own, so it is taken out before the next is sought.
             found = self._best(found.evidence - found.explained())
-            if found.pilot_score >= _FIRM_SCORE:
+            if found.log_odds >= _FIRM:
                 # What is left depends on the key, so its pilots prove nothing. Its tag still can.
                 yield replace(found, pilot_log_p=0.0)
 
     def _best(self, evidence: Samples) -> EnvelopeCandidate:
         densities = evidence @ _OVER_BANDS.T.conj()
-        peaks = (self._peak(evidence, densities[window], window, paces) for window, paces in self._windows)
-        return max(peaks, key=lambda peak: peak.log_odds)
+        return max((self._peak(evidence, densities, size) for size in self._sizes), key=lambda peak: peak.log_odds)
 
-    def _peak(self, evidence: Samples, densities: Spectrum, window: slice, paces: Positions) -> EnvelopeCandidate:
-        folded = _fold(densities, paces)
-        pilots = self._ripples.pilots
-        heard = folded.reshape(len(paces), -1)[:, pilots.index] * pilots.phase.conj()
-        matched = np.zeros_like(folded)
-        matched.reshape(len(paces), -1)[:, pilots.index] = heard * (
-            math.sqrt(2) / (np.linalg.norm(heard, axis=1, keepdims=True) + 1e-20)
-        )
-        scores = real_product(_OVER_LAGS, matched @ self._over_pitches)
-        odds = np.square(scores.max(1).clip(min=0)) / 2
-        odds -= _OTHER_PACE_COST * (paces != 1)[:, None] + _OTHER_PITCH_COST * (self._pitches != 1)
-        at_pace, at_pitch = np.unravel_index(odds.argmax(), odds.shape)
-        at_lag = scores[at_pace, :, at_pitch].argmax()
+    def _peak(self, evidence: Samples, densities: Spectrum, windows: _Windows) -> EnvelopeCandidate:
+        folded, pilots = windows.fold(densities), self._ripples.pilots
+        heard = folded.reshape(-1, math.prod(SHAPE))[:, pilots.index] * pilots.phase.conj()
+        matched = np.zeros((len(heard), math.prod(SHAPE)), np.complex64)
+        matched[:, pilots.index] = heard * (math.sqrt(2) / (np.linalg.norm(heard, axis=1, keepdims=True) + 1e-20))
+        by_pitch = (matched.reshape(-1, SHAPE[1]) @ self._over_pitches).reshape(*folded.shape[:3], -1)
+        scores = real_product(_OVER_LAGS, by_pitch)
+        odds = np.square(scores.max(2).clip(min=0)) / 2
+        odds -= _OTHER_PACE_COST * (windows.paces != 1)[:, None] + _OTHER_PITCH_COST * (self._pitches != 1)
+        at_window, at_pace, at_pitch = np.unravel_index(odds.argmax(), odds.shape)
+        by_lag = scores[at_window, at_pace, :, at_pitch]
+        at_lag, score = by_lag.argmax(), max(float(by_lag.max()), 0)
 
-        aligned = folded[at_pace] * np.outer(_OVER_LAGS[at_lag], self._over_pitches[:, at_pitch])
-        pace, score = float(paces[at_pace]), max(float(scores[at_pace, at_lag, at_pitch]), 0)
-        middle = FIRST_ROW + (window.start + len(densities) // 2) * STEP
-        lag, pitch = float(middle * pace + _LAGS[at_lag]) % PERIOD, float(self._pitches[at_pitch])
+        start, pace = int(windows.starts[at_window]), float(windows.paces[at_pace])
+        middle = FIRST_ROW + (start + windows.rows // 2) * STEP
         return EnvelopeCandidate(
             self._ripples,
             evidence,
-            window,
-            aligned.ravel(),
-            lag,
-            pace,
-            pitch,
-            score,
-            -(score**2) / 2,
-            float(odds.max()),
+            window=slice(start, start + windows.rows),
+            folded=(folded[at_window, at_pace] * np.outer(_OVER_LAGS[at_lag], self._over_pitches[:, at_pitch])).ravel(),
+            lag=float(middle * pace + _LAGS[at_lag]) % PERIOD,
+            pace=pace,
+            pitch=float(self._pitches[at_pitch]),
+            pilot_log_p=-(score**2) / 2,
+            log_odds=float(odds.max()),
         )
-
-
-def _fold(densities: Spectrum, paces: Positions) -> Spectrum:
-    """(rows, densities) to (paces, rates, densities), with time counted from the middle row."""
-    rows = len(densities)
-    size = PERIOD_ROWS * -(-rows // PERIOD_ROWS) * (_PADDING if len(paces) > 1 else 1)
-    centred = np.zeros((size, densities.shape[1]), np.complex64)
-    centred[np.arange(rows) - rows // 2] = densities
-    bins = np.rint(paces[:, None] * RATES * (size / PERIOD_ROWS)).astype(np.intp)
-    return scipy.fft.fft(centred, axis=0, overwrite_x=True)[bins]
-
-
-def _paces(window: slice) -> Positions:
-    step = _SLIP * PERIOD_ROWS / (window.stop - window.start)
-    most = round(math.log(_WIDEST_FACTOR) / step)
-    return np.exp(step * np.arange(-most, most + 1))
-
-
-def _windows(rows: int) -> list[slice]:
-    """All the rows, and each shorter size, overlapping itself by half or more."""
-    windows, size = [slice(0, rows)], _SHORTEST_WINDOW
-    while size < 0.7 * rows:
-        starts = np.linspace(0, rows - size, math.ceil(2 * rows / size) - 1).astype(int)
-        windows += [slice(start, start + size) for start in starts.tolist()]
-        size *= 2
-    return windows
 
 
 def _grid(evidence: Samples) -> tuple[Positions, Positions]:

@@ -37,7 +37,7 @@ def band_of(hz: Positions) -> Positions:
 
 
 def _turns(cycles: Positions) -> Spectrum:
-    radians = (2 * np.pi * (cycles % 1)).astype(np.float32)
+    radians = (2 * np.pi * cycles).astype(np.float32)
     return np.stack([np.cos(radians), np.sin(radians)], -1).view(np.complex64)[..., 0]
 
 

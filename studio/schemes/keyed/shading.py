@@ -1,5 +1,6 @@
 """Writing the envelope layer: a gain for each cell of a spectrogram or a mel."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,10 +18,12 @@ from studio.vocoders.spectra import HOP
 
 _DEPTH_DB = {800: 0.0, 1100: 0.7, 2500: 1.4, 7800: 1.4, 8500: 0.0}
 """The pattern's RMS, by frequency. The same depth under 1 kHz, among the harmonics, would cost far more."""
-_WORTH_ERASING = 4.2
-"""Pilots that an unmarked source shows about once in a thousand blocks. A mark with weaker ones proves no tag."""
+_WORTH_ERASING = 10.5
+"""Log odds that an unmarked source reaches in a few blocks of a thousand. A weaker mark hardly ever proves a tag."""
 _PRESENT_SHARE = 0.4
 _PERIOD_HOPS = PERIOD // HOP
+
+Rows = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,33 +45,37 @@ class Shading:
         return self._gains(magnitudes, BIN_HZ)
 
     def _gains(self, magnitudes: Tensor, hz: Positions) -> Tensor:
-        gains = [self._gain(one, hz) for one in magnitudes.detach().cpu().numpy()]
-        return torch.from_numpy(np.stack(gains)).to(magnitudes.device)
+        bands = band_of(hz)
+        depth = (np.interp(hz, list(_DEPTH_DB), list(_DEPTH_DB.values())) * (np.log(10) / 20)).astype(np.float32)
+        times = HOP * np.arange(magnitudes.shape[1], dtype=np.float64)
+        period = pattern(
+            self.ripples.spectrum(self.payload, self.code), times[:_PERIOD_HOPS] - start_lag(self.code), bands
+        )
+        gains = np.expm1(period * depth)[np.broadcast_to(np.arange(len(times)) % _PERIOD_HOPS, magnitudes.shape[:2])]
+        for gain, source in zip(gains, magnitudes.detach().cpu().numpy(), strict=True):
+            speech = near_speech(source, hz)
+            gain *= speech[:, None]
+            gain += 1
+            for earlier, rows in self._earlier_marks(envelope_evidence(source, hz, speech)):
+                shares = speech * rows.repeat(STEP // HOP)[: len(times)]
+                gain /= 1 + np.expm1(earlier.as_read(times, bands) * depth) * shares[:, None]
+        return torch.from_numpy(gains).to(magnitudes.device)
 
-    def _gain(self, magnitudes: Samples, hz: Positions) -> Samples:
-        speech = near_speech(magnitudes, hz)
-        times = HOP * np.arange(_PERIOD_HOPS, dtype=np.float64) - start_lag(self.code)
-        period = pattern(self.ripples.spectrum(self.payload, self.code), times, band_of(hz))
-        shades = np.resize(period, magnitudes.shape)
-        self._take_off_earlier_marks(shades, envelope_evidence(magnitudes, hz, speech), band_of(hz))
-        shades *= speech[:, None]
-        shades *= (np.interp(hz, list(_DEPTH_DB), list(_DEPTH_DB.values())) * (np.log(10) / 20)).astype(np.float32)
-        return np.exp(shades, out=shades)
-
-    def _take_off_earlier_marks(self, shades: Samples, evidence: Samples, bands: Positions) -> None:
+    def _earlier_marks(self, evidence: Samples) -> Iterator[tuple[EnvelopeCandidate, Rows]]:
         """The envelope outlasts synthesis, so a source that was issued before would hand its owner's mark on.
 
-        Taken off twice, or where it does not lie, a mark would be put there upside down, and could be read.
+        Each row goes to one mark at most. Taken off twice, or where it does not lie, a mark would be put there upside
+        down, and could be read.
         """
-        times, left = HOP * np.arange(len(shades), dtype=np.float64), np.ones(len(evidence), bool)
+        left = np.ones(len(evidence), bool)
         for earlier in EnvelopeSearch(evidence, self.ripples, wide=False).candidates():
-            if earlier.pilot_score >= _WORTH_ERASING:
+            if earlier.log_odds >= _WORTH_ERASING:
                 rows = _present(earlier) & left
                 left &= ~rows
-                shades -= earlier.as_read(times, bands) * rows.repeat(STEP // HOP)[: len(shades), None]
+                yield earlier, rows
 
 
-def _present(mark: EnvelopeCandidate) -> NDArray[np.bool_]:
+def _present(mark: EnvelopeCandidate) -> Rows:
     """The rows around which the mark's share of the evidence is not far under that in its window."""
     match = uniform_filter1d(np.vecdot(mark.evidence, mark.shown()), PERIOD_ROWS)
     energy = uniform_filter1d(np.vecdot(mark.evidence, mark.evidence), PERIOD_ROWS)
