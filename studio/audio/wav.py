@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 import soundfile
 
+from studio.audio.interrupts import interrupts_deferred
 from studio.audio.sound import Samples
 
 # (format tag, bytes a sample) to libsndfile's name.
@@ -86,16 +87,17 @@ class WavDecoder:
         self._file.seek(self._layout.start)
         for done in range(0, self._length, length):
             raw = self._file.read(min(length, self._length - done) * self._layout.frame_bytes)
-            frames, _ = soundfile.read(
-                io.BytesIO(raw),
-                dtype="float32",
-                always_2d=True,
-                format="RAW",
-                subtype=self._layout.subtype,
-                endian="LITTLE",
-                samplerate=self.rate,
-                channels=self.channels,
-            )
+            with interrupts_deferred():
+                frames, _ = soundfile.read(
+                    io.BytesIO(raw),
+                    dtype="float32",
+                    always_2d=True,
+                    format="RAW",
+                    subtype=self._layout.subtype,
+                    endian="LITTLE",
+                    samplerate=self.rate,
+                    channels=self.channels,
+                )
             yield frames.T.copy()
 
     def damage(self) -> str | None:

@@ -9,6 +9,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from studio.audio.interrupts import interrupts_deferred
 from studio.audio.sound import Audio, Samples
 from studio.errors import AudioError, UsageError
 from studio.files import whole_stream
@@ -48,11 +49,15 @@ def file_format(suffix: str, channels: int = 1) -> str:
 
 def write_frames(blocks: Iterable[Frames], rate: int, channels: int, suffix: str, file: BinaryIO) -> None:
     """The same sound always gives the same bytes."""
-    sink = _Sink(file)
-    with soundfile.SoundFile(sink, "w", rate, channels, "PCM_16", format=file_format(suffix, channels)) as encoder:
+    sink, name = _Sink(file), file_format(suffix, channels)
+    with (
+        interrupts_deferred() as allow_interrupt,
+        soundfile.SoundFile(sink, "w", rate, channels, "PCM_16", format=name) as encoder,
+    ):
         for frames in blocks:
             encoder.write(frames)
             sink.check()
+            allow_interrupt()
         if not encoder.frames:
             raise AudioError("There is no sound to save.")
     sink.check()
@@ -80,7 +85,7 @@ class _Sink:
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self._errors: list[BaseException] = []
+        self._errors: list[OSError] = []
 
     def write(self, data: bytes) -> int:
         self._try(self._file.write, data)
@@ -99,5 +104,5 @@ class _Sink:
     def _try(self, method: Callable[..., int], *arguments: Any) -> None:
         try:
             method(*arguments)
-        except (OSError, KeyboardInterrupt) as error:
+        except OSError as error:
             self._errors.append(error)
