@@ -82,9 +82,11 @@ def match_content(
     versions = [
         (clip_id, lead, issued) for clip_id, lead in rivals for issued in read_fingerprint(fingerprint(clip_id))
     ]
+    if not versions:
+        return None
     periods += sum(len(issued) for *_, issued in versions) // PERIOD_CELLS
     best: ContentMatch | None = None
-    for slip in _SLIPS if versions else ():
+    for slip in _SLIPS[: 1 if code is None else None]:
         least_spreads = math.sqrt(2 * math.log(periods / _CHANCE_OF_A_WRONG_PLACE)) + (_SLIP_SPREADS if slip else 0)
         for clip_id, lead, issued in versions:
             match = _compare(clip_id, issued, *hearing.on_grid(lead + slip), lead, support, least_spreads)
@@ -138,6 +140,7 @@ def _compare(
         agreement, pauses = heard.agreement(words), is_pause(words)
         # Speech that was issued must be heard, and whatever is heard must have been issued.
         weights = np.where((words != 0) & ~pauses, heard.onsets.clip(min=_SPEECH_WEIGHT), heard_weights)
+        agreement -= _shared_with_other_periods(heard, weights * (left & support.cells), issued, offset)
         confirmed, usual = _confirm(agreement, weights, left)
         confirmed = touching(confirmed, support.cells)
         kept = weights * confirmed
@@ -155,6 +158,15 @@ def _compare(
         if weights[left & support.cells].sum() < TELLING_WEIGHT:
             break
     return match
+
+
+def _shared_with_other_periods(heard: Impression, weights: Samples, issued: Words, offset: int) -> np.float32:
+    """A mark that a forger has folded out of a clip holds a little of every period's sound, and so fits them all."""
+    others = [excerpt(issued, offset + periods * PERIOD_CELLS, len(weights)) for periods in (-1, 1)]
+    total = sum(heard.agreement(words) @ weights for words in others)
+    counted = np.concatenate([weights[words != 0] for words in others])
+    beyond_chance = total > 2 * _CHANCE * np.linalg.norm(counted)
+    return np.float32(min(total / counted.sum(), _BLURRED) if beyond_chance else 0)
 
 
 def _pause_stakes(level_db: Samples, speech_weights: Samples) -> Samples:

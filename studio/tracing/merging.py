@@ -1,7 +1,9 @@
 """Making one timeline of what several stages and stretches found."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -42,17 +44,21 @@ def merged(attempts: Sequence[list[Finding]]) -> list[Finding]:
 def _tempered(finding: Finding, own: list[Finding], attempts: Sequence[list[Finding]]) -> Finding:
     """A wider stage may have retimed a true clip wrongly, or seen only its pauses, and then finds that it does not fit.
 
-    So its mismatch counts if it is longer than what any view traced, or if it is long and its own view is borne out.
+    So its mismatch counts only where little of it is traced, and if it outweighs what is traced elsewhere, or is long
+    and its own view is borne out.
     """
-
-    def length(found: list[Finding], verdict: Verdict) -> int:
-        return sum(one.stop - one.start for one in found if (one.user, one.verdict) == (finding.user, verdict))
-
     if finding.verdict is not Verdict.CONTENT_MISMATCH or finding.route.stage == Route.stage:
         return finding
+
+    def length(found: Iterable[Finding], verdict: Verdict, start: float = 0, stop: float = math.inf) -> float:
+        alike = (one for one in found if (one.user, one.verdict, one.slight) == (finding.user, verdict, False))
+        return sum(max(0, min(stop, one.stop) - max(start, one.start)) for one in alike)
+
+    span = finding.stop - finding.start
+    refuted = length(chain(*attempts), Verdict.TRACED, finding.start, finding.stop) > span / 4
     outweighs = length(own, finding.verdict) > max(length(found, Verdict.TRACED) for found in attempts)
-    borne_out = min(finding.stop - finding.start, length(own, Verdict.TRACED)) >= _BEYOND_A_SLIP
-    return finding if outweighs or borne_out else replace(finding, slight=True)
+    borne_out = min(span, length(own, Verdict.TRACED)) >= _BEYOND_A_SLIP
+    return finding if (outweighs or borne_out) and not refuted else replace(finding, slight=True)
 
 
 def _outside(finding: Finding, others: Sequence[Finding]) -> Iterator[Finding]:

@@ -97,10 +97,10 @@ def _contradictions(marks: list[Mark], unexplained: Cells, traced_weight: float)
     sure, doubted = [], []
     stakes = np.zeros(len(unexplained))
     for mark in marks:
-        content, marked = mark.content, mark.support.cells & unexplained
-        # A voiced sound repeats its mark a pitch period away, so only the main mark is followed where it is faint.
-        if content and traced_weight and (mark is marks[0] or content.fit >= TELLING_WEIGHT):
-            marked = mark.support.faintly_among(unexplained)
+        # A voiced sound repeats its mark a pitch period away, so only a main mark is followed beyond its own span.
+        content = mark.content
+        is_main = content and traced_weight and (mark is marks[0] or content.fit >= TELLING_WEIGHT)
+        marked = mark.support.faintly_among(unexplained if is_main else unexplained & mark.support.cells)
         certain = np.zeros_like(marked)
         for first, end in runs(marked):
             if content:

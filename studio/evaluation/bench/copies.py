@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.audio.resample import fit_length
 from studio.audio.sound import Audio, Samples
 from studio.evaluation.bench import forgery
 from studio.evaluation.bench.results import Chains, Condition, Observations, Values
@@ -24,7 +23,7 @@ Forgeries = Iterator[tuple[str, Samples, slice]]
 def copies(trial: Trial, chains: Chains) -> Observations:
     if not (clip := _issue(trial, trial.number)):
         return
-    # Speech played backwards has the statistics of speech, and is no clip's source.
+    # Speech played backwards gives fingerprints like those of real clips.
     decoys = [recording.audio.samples[0, ::-1] for recording in trial.stock.recordings]
     trial.stock.registry.fill_ledger(clip.record, decoys, min(_LEDGER_CLIPS, _LEDGER_CLIPS_A_TRIAL * trial.trials))
     for title, wave, false in _copies(trial, clip):
@@ -50,7 +49,7 @@ def _issue(trial: Trial, number: int) -> Issued | None:
 
 def _copies(trial: Trial, clip: Issued) -> Forgeries:
     model, rng, marked = trial.model, trial.rng, clip.wave
-    whole, target = slice(0, len(marked)), forgery.other_speech(trial.natural.samples[0], rng)
+    whole, target = slice(0, len(marked)), trial.stock.same_voice(trial.number, rng)
     copied = forgery.transplant(model, marked, target)
     piece = forgery.spoken_piece(target, _PIECE_S * model.rate, rng)
     inside = forgery.replaced(marked, copied, piece)
@@ -75,7 +74,7 @@ def _copies(trial: Trial, clip: Issued) -> Forgeries:
 
 def _harder_forgeries(trial: Trial, clip: Issued) -> Forgeries:
     model, rng, marked, natural = trial.model, trial.rng, clip.wave, trial.natural.samples[0]
-    whole, target = slice(0, len(marked)), forgery.other_speech(natural, rng)
+    whole, target = slice(0, len(marked)), trial.stock.same_voice(trial.number, rng)
     copied = forgery.transplant(model, marked, target)
     for length_s in _WORDS_S:
         piece = forgery.spoken_piece(target, round(length_s * model.rate), rng)
@@ -87,7 +86,7 @@ def _harder_forgeries(trial: Trial, clip: Issued) -> Forgeries:
     for share in (0.25, 0.5):
         imitation = forgery.imitate_fingerprint(marked, copied, share)
         yield f"Copied, with {share:.0%} of the clip's texture", imitation, whole
-    yield "Moved back onto its own source", forgery.transplant(model, marked, fit_length(natural, len(marked))), whole
+    yield "Moved back onto its own source", forgery.transplant(model, marked, natural), whole
 
 
 def _removals(trial: Trial, clip: Issued) -> Iterator[tuple[str, Audio]]:

@@ -62,7 +62,7 @@ def subtract_estimate(model: Model, marked: Samples, share: float) -> Samples:
 
 
 def imitate_period(marked: Samples, target: Samples, share: float) -> Samples:
-    """`target` with `share` of the mean texture of the periods of `marked`: its envelope layer, and some fingerprint."""
+    """`target` with `share` of the mean texture of the periods of `marked`: the envelope layer, and more."""
     texture = _fold(_texture(marked), PERIOD // HOP) * np.float32(share * PERIOD / len(marked))
     return _textured(target, texture)
 
@@ -70,11 +70,6 @@ def imitate_period(marked: Samples, target: Samples, share: float) -> Samples:
 def imitate_fingerprint(marked: Samples, target: Samples, share: float) -> Samples:
     """`target` with `share` of the whole texture of `marked`, which is what a fingerprint follows."""
     return _textured(target, share * _texture(marked))
-
-
-def other_speech(natural: Samples, rng: Generator) -> Samples:
-    """The same voice in the same room, and even the same words, but other ones at every place in the period."""
-    return np.roll(natural, rng.integers(len(natural) // PERIOD) * PERIOD + rng.integers(PERIOD // 4, 3 * PERIOD // 4))
 
 
 def spoken_piece(wave: Samples, length: int, rng: Generator) -> slice:

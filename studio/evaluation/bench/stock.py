@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 from numpy.random import Generator
 
 from studio.audio.resample import resample
@@ -50,6 +51,17 @@ class Stock(ExitStack):
     def another(self, number: int, rng: Generator) -> int:
         """The number of any other recording, if there is one."""
         return number + 1 + int(rng.integers(max(1, len(self.recordings) - 1)))
+
+    def same_voice(self, number: int, rng: Generator) -> Samples:
+        """Other speech of that recording's length and level: from a file in its folder, or else itself backwards."""
+        own = self.recording(number)
+        wave = own.audio.samples[0]
+        beside = [
+            one.audio.samples[0] for one in self.recordings if one.file.parent == own.file.parent and one is not own
+        ]
+        other = beside[rng.integers(len(beside))] if beside else wave[::-1]
+        other = np.resize(np.roll(other, rng.integers(len(other))), len(wave))
+        return other * (wave.std() / other.std())
 
     def clip(self, number: int, bps: int, *, mark: bool, user: int = 0, note: str | None = None) -> Issued | None:
         """That recording as issued to `user`, or None if it failed its read-back."""
