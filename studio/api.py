@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from studio.models.card import Card
     from studio.models.model import Model
     from studio.models.shelf import Shelf
-    from studio.reporting.report import CheckedReport
+    from studio.reporting.check import CheckedReport
     from studio.training.run_folder import Event
     from studio.workspace.summary import Summary
 
@@ -294,7 +294,7 @@ class Studio:
     @staticmethod
     def check_report(path: str | Path, public_key: str | Path | None = None) -> CheckedReport:
         """An error unless the report is as it was signed, and with the key in the PEM file, if one is given."""
-        from studio.reporting.report import check_report
+        from studio.reporting.check import check_report
 
         return check_report(Path(path), Path(public_key) if public_key else None)
 

@@ -26,9 +26,7 @@ def check(session: Session, file: Path, public_key: Path | None) -> None:
 
     FILE is the PDF or the JSON beside it. No workspace is needed.
     """
-    from studio.reporting.report import check_report
-
-    checked = check_report(file, public_key)
+    checked = session.studio.check_report(file, public_key)
     session.emit(
         {"file": str(file)} | asdict(checked),
         f"{file} is unchanged since it was signed{' with the given key' if checked.signer_confirmed else ''}.",

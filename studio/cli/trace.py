@@ -48,7 +48,7 @@ def verify(
     Folders are searched. The files are only ever read.
     """
     from studio.cli.verdicts import VerdictTable
-    from studio.reporting.report import report_files, write_report
+    from studio.reporting.check import report_files
     from studio.reporting.signing import choose_key
     from studio.reporting.tables import write_csv
     from studio.tracing.result import FALSE_MATCH_LIMIT, Verdict
@@ -78,6 +78,8 @@ def verify(
     if csv:
         write_csv(results, csv, overwrite)
     if report:
+        from studio.reporting.report import write_report
+
         with progress_bar(report.name) as progress:
             write_report(results, report, workspace, case, examiner, key, overwrite=overwrite, progress=progress)
     if outputs:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from studio.cli.session import Session
 from studio.cli.text import printable, say, table_row, width
 from studio.reporting.tables import as_json
-from studio.reporting.timeline import Line, lane_name, lines
+from studio.reporting.timeline import Line, content_fit, lane_name, lines
 from studio.reporting.wording import MEANINGS, limit_notice, odds_exponent, percent
 from studio.tracing.result import Verdict, Verification
 
@@ -67,4 +67,6 @@ def _details(result: Verification) -> Iterator[str]:
 def _line(result: Verification, line: Line) -> str:
     time = f"At {line.start_s:.1f} s" if line.is_edit else f"{line.start_s:.1f} to {line.end_s:.1f} s"
     place = ", ".join(filter(None, [time, lane_name(result, line.track, line.channel)]))
-    return f"{place}: {line.text}" + (f" ({line.detail})" if line.detail else "")
+    fit = content_fit(line.segment)
+    particulars = "; ".join(filter(None, [line.detail, fit and f"content fit {fit}"]))
+    return f"{place}: {line.text}" + (f" ({particulars})" if particulars else "")

@@ -3,18 +3,21 @@
 import hashlib
 import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from studio.errors import AudioError, StudioError, UsageError
-from studio.files import refuse_existing, whole_file
+from studio.errors import AudioError, UsageError
+from studio.files import refuse_existing, sha256_of, whole_file
 from studio.paths import APP_NAME
 from studio.progress import Progress, no_progress
 from studio.reporting import signing, wording
+from studio.reporting.check import report_files
+from studio.reporting.pdf import typeset
+from studio.reporting.spectrogram import RANGE_DB, TOP_HZ, spectrogram
 from studio.reporting.tables import as_json
 from studio.reporting.timeline import how_found, lane_name, lines, strongest_span
 from studio.tracing.result import Verdict, Verification
@@ -26,24 +29,6 @@ _CONVERSIONS = (
     "Decoded to floating point and resampled to 22,050 Hz in memory, each channel on its own. "
     "The file itself was only read."
 )
-
-
-@dataclass(frozen=True)
-class CheckedReport:
-    case: str
-    examiner: str
-    created_at: str
-    public_key: str
-    """The signer's Ed25519 key, in hex."""
-    signer_confirmed: bool
-    """False when no key was given to check against: anyone can sign a report with a key of their own."""
-
-
-def report_files(path: Path) -> tuple[Path, Path]:
-    """The PDF and the JSON of the report that is to be saved as `path`."""
-    if path.suffix.lower() != ".pdf":
-        raise UsageError(f"A report is a PDF. End the name {path.name!r} with .pdf.")
-    return path, path.with_suffix(".json")
 
 
 def write_report(
@@ -86,20 +71,6 @@ def write_report(
         )
 
 
-def check_report(path: Path, public_key: Path | None = None) -> CheckedReport:
-    """Check a report, named by either of its files, against the examiner's key in a PEM file. Needs no workspace."""
-    if path.suffix.lower() == ".json":
-        path = path.with_suffix(".pdf")
-    pdf_path, json_path = report_files(path)
-    report = signing.read_signed(json_path)
-    if public_key and report["public_key"] != signing.public_hex(signing.read_public_key(public_key)):
-        raise StudioError(f"{json_path} was not signed with the key in {public_key}.")
-    if report.get("pdf_sha256") != hashlib.sha256(signing.read_bytes(pdf_path)).hexdigest():
-        raise StudioError(f"{pdf_path} is not the PDF that was signed: it has been changed or replaced.")
-    case, examiner, created_at = (str(report.get(name)) for name in ("case", "examiner", "created_at"))
-    return CheckedReport(case, examiner, created_at, report["public_key"], public_key is not None)
-
-
 def _registry(workspace: Workspace) -> dict[str, Any]:
     models = sorted({(issued.model, issued.model_id) for issued in workspace.ledger.formats()})
     return asdict(summarize(workspace)) | {"models": [{"name": name, "model_id": id_} for name, id_ in models]}
@@ -119,8 +90,6 @@ def _input(result: Verification, workspace: Workspace) -> dict[str, Any]:
 
 
 def _render(report: dict[str, Any], results: Sequence[Verification], progress: Progress) -> bytes:
-    from studio.reporting.pdf import typeset  # Checking a report should not wait for the typesetter to load.
-
     with tempfile.TemporaryDirectory() as folder:
         views = []
         for number, result in enumerate(results):
@@ -145,8 +114,6 @@ def _view(result: Verification) -> dict[str, Any]:
 
 def _save_picture(result: Verification, target: Path) -> dict[str, Any] | None:
     """None unless the very file that was verified is still there to be drawn."""
-    from studio.reporting.spectrogram import RANGE_DB, TOP_HZ, spectrogram
-
     if result.verdict is Verdict.UNUSABLE or not result.file or not result.duration_s:
         return None
     # Of several tracks, the one with the strongest span, or else the longest.
@@ -154,7 +121,7 @@ def _save_picture(result: Verification, target: Path) -> dict[str, Any] | None:
     track = span.track if (span := strongest_span(result)) else longest
     try:
         with Path(result.file).open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != result.sha256:
+            if sha256_of(file) != result.sha256:
                 return None
         grey = spectrogram(Path(result.file), result.duration_s, track)
     except (OSError, AudioError):

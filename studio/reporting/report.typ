@@ -99,17 +99,18 @@
   let has-lanes = lines.any(line => line.lane != "")
   let row(number, time, lane, ..rest) = (number, time) + if has-lanes { (lane,) } + rest.pos()
   table(
-    columns: row(auto, auto, auto, 1fr, auto),
-    table.header(..row([Span], [Time], [Where], [What was found], [Bound])),
+    columns: row(auto, auto, auto, 1fr, auto, auto),
+    table.header(..row([Span], [Time], [Where], [What was found], [Content fit], [Bound])),
     ..for (number, line) in numbered(lines) {
       let time = if line.is_edit [at #seconds(line.start_s)] else [#fixed(line.start_s) to #seconds(line.end_s)]
       if line.segment == none {
-        row(if line.is_edit { edit }, time, sentence(line.lane), text(if line.is_edit { black } else { muted }, line.text), [])
+        row(if line.is_edit { edit }, time, sentence(line.lane), text(if line.is_edit { black } else { muted }, line.text), [], [])
       } else {
         let note = if line.segment.note != none { "note “" + line.segment.note + "”" }
         let details = (line.detail, note).filter(part => part not in (none, "")).join("; ")
         let found = plain(line.text) + if details != none { linebreak() + text(8.5pt, muted, plain(sentence(details))) }
-        row([#number], time, sentence(line.lane), found, odds(line.segment.log10_p))
+        let fit = if line.segment.agreement != none { fixed(line.segment.agreement, digits: 2) }
+        row([#number], time, sentence(line.lane), found, fit, odds(line.segment.log10_p))
       }
     },
   )

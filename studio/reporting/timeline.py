@@ -6,6 +6,7 @@ from studio.tracing.result import Segment, Verdict, Verification
 from studio.tracing.timeline import Edit, EditKind, clip_end_s, edits, unmarked
 
 _STAGES = {
+    "faint": "found by a closer search for a faint mark",
     "speed": "found by searching playback speeds",
     "room": "found by undoing a room's echoes",
     "tracking": "found by following changes of timing",
@@ -65,6 +66,10 @@ def span_title(segment: Segment) -> str:
 def span_detail(segment: Segment) -> str:
     within = [f"{clip_place(segment)} of clip {segment.clip_id[:8]}"] if segment.clip_id and clip_place(segment) else []
     return "; ".join([*within, *how_found(segment)])
+
+
+def content_fit(segment: Segment | None) -> str:
+    return "" if segment is None or segment.agreement is None else f"{segment.agreement:.2f}"
 
 
 def clip_place(segment: Segment) -> str:

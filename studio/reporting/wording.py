@@ -33,12 +33,20 @@ MEANINGS = {
     Verdict.UNUSABLE: "The file could not be examined, so nothing follows from it either way.",
 }
 
+CONTENT_FIT = (
+    "Content fit is how closely a traced span follows the issued clip's fingerprint: about 0.6 if untouched, 0.3 to "
+    "0.5 after noise or compression, 0.2 to 0.3 in a hall, and 0 for other speech. A low fit on sound that seems clean "
+    "calls for a comparison with the issued clip."
+)
+
 LIMITS = (
     "The bound is on the chance that any enrolled user's tag would match this well by accident, counted over every "
     "comparison made for the file. It is not the probability that anyone is guilty or innocent.",
     "The bound covers the tag alone. The check that the sound is an issued clip has an error rate of its own, "
-    "which is measured and not proven. Other speech that is mixed in, if no louder than the voice, can pass that "
-    "check, and so can a replaced piece of under half a second. A verdict speaks only for the spans listed.",
+    "which is measured and not proven. A forger who knows the method can shape other speech to pass it, though "
+    "with a low content fit. Other speech that is mixed in, if no louder than the voice, can pass too, and so can a "
+    "replaced piece of under half a second. A verdict speaks only for the spans listed.",
+    CONTENT_FIT,
     "A mark can be weakened or erased, for example by heavy noise, by large changes of speed or pitch, by voice "
     "conversion or by marking the clip again. So a stretch in which no mark was found may still have been issued.",
     "Whoever holds the workspace can issue a clip in any user's name, and whoever holds a verify-only export of it "

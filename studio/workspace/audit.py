@@ -53,7 +53,8 @@ class AuditLog:
 
     def append_within(self, connection: sqlite3.Connection, event: str, details: Mapping[str, Any]) -> int:
         """Log an event in the transaction that carries it out, so that neither is stored without the other."""
-        [(link,)] = connection.execute("SELECT link FROM audit_head")
+        # A damaged head must not stop the work. `check` will report it.
+        [(link,)] = connection.execute("SELECT CAST(coalesce(max(link), '') AS BLOB) FROM audit_head")
         entry = (now(), event, json.dumps(dict(details), separators=(",", ":")))
         digest = self._digest(link, entry)
         connection.execute("UPDATE audit_head SET link = ?", (self._link_after(digest),))

@@ -2,6 +2,7 @@
 
 import sqlite3
 import tempfile
+import warnings
 from contextlib import closing
 from pathlib import Path
 
@@ -20,8 +21,10 @@ def write_backup(workspace: Workspace, path: Path, passphrase: str, *, overwrite
         # After the database, so that every model which the copied ledger names is already there.
         members = {DATABASE_FILE: snapshot, KEY_FILE: workspace.path / KEY_FILE} | model_files(workspace.path)
         seal(BACKUP, members, path, passphrase, overwrite)
-    if not workspace.database.read_only:
+    try:
         workspace.audit.append("backup", {"name": path.name})
+    except WorkspaceError as error:
+        warnings.warn(f"The backup is saved, but is not in the audit log. {error}", stacklevel=2)
 
 
 def restore_backup(sealed: SealedFile, destination: Path, passphrase: str) -> None:

@@ -99,8 +99,8 @@ class Database:
                 self._idle.append(connection)
                 if self._closed:
                     self.close()
-        except sqlite3.Error as error:
-            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "cannot be used")
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's message can quote a damaged schema.
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "may be damaged. Restore a backup")
             raise WorkspaceError(f"The workspace database {self.path} {advice} ({error}).") from error
 
     @contextmanager

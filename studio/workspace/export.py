@@ -5,7 +5,6 @@ far, and the keys that read the clips issued so far. The analyst's folder gets a
 audit log and examiners.
 """
 
-import hashlib
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -16,6 +15,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from studio.errors import WorkspaceError
+from studio.files import sha256_of
 from studio.workspace.backup import move_in, refuse_workspace
 from studio.workspace.database import SCHEMA, Database, now
 from studio.workspace.ledger import Format, Ledger
@@ -92,7 +92,7 @@ def _listing(members: dict[str, Path]) -> bytes:
     parts = ["TriniMark export"]
     for name in sorted(members):
         with members[name].open("rb") as file:
-            parts += [name, hashlib.file_digest(file, "sha256").hexdigest()]
+            parts += [name, sha256_of(file)]
     return frame(*parts)
 
 

@@ -41,7 +41,7 @@ class Keys:
         with self._database.transaction() as connection:
             [(version,)] = connection.execute("SELECT coalesce(max(version), 0) + 1 FROM key_versions")
             salt = secrets.token_bytes(SECRET_BYTES)
-            connection.execute("INSERT INTO key_versions VALUES (?, ?, ?)", (version, now(), salt))
+            connection.execute("INSERT INTO key_versions VALUES (?, ?, ?)", (version, now(), salt + self._check(salt)))
             self._audit.append_within(connection, "rotate", {"key_version": version})
         return version
 
@@ -50,15 +50,22 @@ class Keys:
         if self._database.is_export:
             return self._exported(version, context)
         if version not in self._secrets:
-            salt = self._database.value("SELECT salt FROM key_versions WHERE version = ?", version)
-            if salt is None:
+            stored = self._database.value("SELECT CAST(salt AS BLOB) FROM key_versions WHERE version = ?", version)
+            if stored is None:
                 raise WorkspaceError(f"This workspace has no key version {version}.")
+            salt = stored[:SECRET_BYTES]
+            if len(salt) < SECRET_BYTES or not self._check(salt).startswith(stored[SECRET_BYTES:]):
+                raise WorkspaceError(f"Key version {version} in {self._database.path} is damaged. Restore a backup.")
             self._secrets[version] = Secret(self._root.derive("key version", salt.hex()))
         return self._secrets[version].derive(*context)
 
     def derive_local(self, purpose: str, *context: str) -> bytes:
         """The same from this folder's key file alone. No mark depends on it, and no export holds it."""
         return self._root.derive("local", purpose, *context)
+
+    def _check(self, salt: bytes) -> bytes:
+        """Stored after the salt. SQLite would not notice a changed bit, and every clip would seem unmarked."""
+        return self.derive_local("salt check", salt.hex())[:8]
 
     def _exported(self, version: int, context: tuple[str, ...]) -> bytes:
         query = "SELECT value FROM reading_keys WHERE key_version = ? AND context = ?"

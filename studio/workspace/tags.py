@@ -49,9 +49,9 @@ class UserIds(Sequence[str]):
     def between(self, start: int, stop: int) -> list[str]:
         query = "SELECT id FROM users WHERE number > ? AND number <= ? ORDER BY number"
         ids = [user_id for (user_id,) in self._database.rows(query, start, stop)]
-        if len(ids) < stop - start:
+        if len(ids) != stop - start or not all(isinstance(user_id, str) for user_id in ids):
             # Carrying on would pair every later tag with the wrong person.
-            raise WorkspaceError(f"Users have been deleted from {self._database.path}. Restore a backup.")
+            raise WorkspaceError(f"{self._database.path} is damaged or has had users deleted. Restore a backup.")
         return ids
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from studio.errors import WorkspaceError
 from studio.files import whole_file
@@ -13,8 +14,10 @@ from studio.workspace.database import SCHEMA, Database
 from studio.workspace.keys import Keys
 from studio.workspace.ledger import Ledger
 from studio.workspace.secret import Secret, read_key_file, write_key_file
-from studio.workspace.tags import Tags
 from studio.workspace.users import Users
+
+if TYPE_CHECKING:
+    from studio.workspace.tags import Tags
 
 DATABASE_FILE = "workspace.db"
 KEY_FILE = "workspace.key"
@@ -47,7 +50,6 @@ class Workspace:
         self.audit = AuditLog(database, root)
         self.keys = Keys(database, root, self.audit)
         self.users = Users(database, self.audit)
-        self.tags = Tags(database, self.keys, self.users)
         self.ledger = Ledger(database, self.audit)
 
     @classmethod
@@ -76,6 +78,12 @@ class Workspace:
             return (path / DATABASE_FILE).exists()
         except OSError as error:
             raise WorkspaceError(f"Cannot look into the workspace {path}: {error.strerror}.") from error
+
+    @cached_property
+    def tags(self) -> "Tags":
+        from studio.workspace.tags import Tags  # NumPy would double the time of commands that need no tags.
+
+        return Tags(self.database, self.keys, self.users)
 
     @property
     def export(self) -> ExportStamp | None:

@@ -25,8 +25,10 @@ def test_commands_without_a_model_load_nothing_heavy(run):
     script = """
 import sys
 from studio.cli.main import trinimark
-for line in ["--help", "users add a", "users list", "keys list", "clips list", "models list", "attack --list"]:
+for line in ["--help", "users add a", "users list", "keys list", "clips list", "audit check", "models list"]:
     trinimark(line.split(), standalone_mode=False)
+assert "numpy" not in sys.modules
+trinimark(["attack", "--list"], standalone_mode=False)
 sys.exit(" ".join({"torch", "PySide6", "scipy.fft", "scipy.signal"} & sys.modules.keys()) or 0)
 """
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -10,7 +10,7 @@ from studio.gui.lanes.viewport import SHORTEST_VIEW_S
 from studio.gui.tabs.verify.detail import facts_of
 from studio.gui.tabs.verify.examine import Finding, examine_file, examine_selection
 from studio.progress import no_progress
-from studio.reporting.report import check_report
+from studio.reporting.check import check_report
 from studio.reporting.timeline import span_title
 from studio.tracing.result import Segment, Verdict, Verification
 from tests.audio.encoding import write_media

@@ -16,7 +16,7 @@ from hypothesis import example, given
 from studio import Studio
 from studio.errors import StudioError, UsageError
 from studio.reporting import signing
-from studio.reporting.report import check_report
+from studio.reporting.check import check_report
 from studio.tracing.result import SoundTrack
 from studio.workspace.ledger import ClipRecord
 from studio.workspace.users import NewUser

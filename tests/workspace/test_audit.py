@@ -37,3 +37,10 @@ def test_later_entries_do_not_hide_a_removal(audit, tamper):
     audit.append("verify", {})
     with pytest.raises(WorkspaceError, match="entry 5"):
         audit.check()
+
+
+def test_a_lost_head_stops_no_work_and_is_found(audit, tamper):
+    tamper("DELETE FROM audit_head")
+    audit.append("verify", {})
+    with pytest.raises(WorkspaceError, match="broken at entry 6"):
+        audit.check()

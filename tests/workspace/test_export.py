@@ -79,7 +79,7 @@ def test_it_holds_no_key_from_which_more_could_be_derived(workspace, export, ana
             keys.derive(*context)
     analyst.close()
     held = b"".join(file.read_bytes() for file in analyst.path.iterdir())
-    salts = [salt for (salt,) in workspace.database.rows("SELECT salt FROM key_versions")]
+    salts = [salt for (salt,) in workspace.database.rows("SELECT substr(salt, 1, 32) FROM key_versions")]
     version_key = Secret(root.derive("key version", salts[0].hex())).value
     assert not [secret for secret in (root.value, root.value.hex().encode(), version_key, *salts) if secret in held]
 

@@ -181,5 +181,6 @@ def test_a_read_only_workspace_can_be_read_and_backed_up_and_refuses_changes(rea
     for job in ("import", "rotate", "export", "update"):
         with pytest.raises(StudioError, match=r"read-only|Permission denied"):
             exec(JOBS[job], {"Studio": Studio})
-    exec(JOBS["backup"], {"Studio": Studio})
+    with pytest.warns(UserWarning, match="not in the audit log"):
+        exec(JOBS["backup"], {"Studio": Studio})
     assert state(read_only) == before | {"from out": before["ours"]}

@@ -59,3 +59,9 @@ def test_the_key_is_in_no_repr_and_not_in_the_database(workspace):
     assert repr(secret) == "Secret()"
     assert secret.value not in stored
     assert secret.value.hex().encode() not in stored
+
+
+def test_a_damaged_salt_is_an_error_and_not_another_key(workspace, tamper):
+    tamper("UPDATE key_versions SET salt = CAST(x'00' || substr(salt, 2) AS BLOB)")
+    with pytest.raises(WorkspaceError, match=r"version 1 .* is damaged"):
+        workspace.keys.derive(1)

@@ -50,6 +50,7 @@ def test_files_as_spreadsheets_save_them(read, text):
         ("id,name\n007,Bond, James\n", "line 2: It has more cells"),
         ('id,name\na,"A\nb,B\n', "line 2: A quote"),
         ("id\n1.23457E+11\n", "line 2: .* rounded"),
+        pytest.param("id\n" + "," * 1_000_001, "line 2: It is longer than", id="long line"),
         ("id\n---\nalice\n", "line 2: .* no letter or digit"),
         ("id\nJosé\n".encode("cp1252"), "CSV UTF-8"),
         ("id\nalice\n".encode("utf-16"), "CSV UTF-8"),
@@ -81,3 +82,9 @@ def test_whatever_a_csv_writer_saves_comes_back(read, rows, delimiter):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([("id", "name"), *rows])
     assert read(text.getvalue()) == [NewUser(*row) for row in rows]
+
+
+def test_empty_lines_count_towards_the_limit(read, monkeypatch):
+    monkeypatch.setattr("studio.workspace.user_csv.MAX_USERS", 5)
+    with pytest.raises(WorkspaceError, match="more than 5 lines"):
+        read("id\na" + "\n" * 100)

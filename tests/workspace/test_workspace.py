@@ -137,3 +137,20 @@ workspace.users.add(f"user{number}" for number in range(30_000))
         process.kill()
     with Workspace.open(workspace.path) as reopened:
         assert (reopened.users.count(), reopened.keys.current, reopened.audit.check()) == (2, 2, 3)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda content: content[: len(content) // 2],
+        lambda content: content.replace(b"CREATE INDEX", b"CRE\xffTE INDEX"),
+        lambda content: content.replace(b"workspace_id", b"workspace_ie"),
+        lambda content: content.replace(b"alice", b"al\xffce"),
+    ],
+    ids=["cut off", "schema", "column", "text"],
+)
+def test_damage_inside_the_database_is_called_damage(workspace, spoil):
+    workspace.close()
+    workspace.database.path.write_bytes(spoil(workspace.database.path.read_bytes()))
+    with pytest.raises(WorkspaceError, match=r"damaged\. Restore a backup"), Workspace.open(workspace.path) as opened:
+        opened.users.page()

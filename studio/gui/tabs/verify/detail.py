@@ -9,8 +9,8 @@ from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment, short_path
-from studio.reporting.timeline import clip_place, how_found, lines, strongest_span
-from studio.reporting.wording import percent
+from studio.reporting.timeline import clip_place, content_fit, how_found, lines, strongest_span
+from studio.reporting.wording import CONTENT_FIT, percent
 from studio.tracing.result import Verdict
 
 FACTS = {
@@ -20,6 +20,7 @@ FACTS = {
     "False match": BOUND_TIP,
     "Model": "",
     "Clip": "The issued clip, in this workspace's ledger, that the sound comes from.",
+    "Content fit": CONTENT_FIT,
     "Issued": "",
     "Note": "The text that was hidden in the clip when it was issued.",
     "Ledger": "The date of the ledger that was searched. Nothing issued after it can be traced.",
@@ -42,6 +43,7 @@ def facts_of(finding: Finding) -> dict[str, str]:
         "Search": strongest and "; ".join(how_found(strongest)).capitalize(),
         "Model": result.model and ", ".join(filter(None, [result.model, *_format_parts(finding)])),
         "Clip": result.clip_id and result.clip_id + (f"\nFrom its {within}" if within else ""),
+        "Content fit": content_fit(strongest),
         "Issued": result.issued_at and f"{moment(result.issued_at)}, {result.origin}",
         "Note": result.note,
         "Ledger": result.ledger_date and f"As of {moment(result.ledger_date)}",

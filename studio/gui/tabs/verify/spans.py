@@ -5,13 +5,15 @@ from PySide6.QtCore import Qt
 from studio.gui.widgets.basics import Label, Panel, column
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import BOUND_TIP, VERDICTS, bound, clock
-from studio.reporting.timeline import Line, clip_place, lane_name, lines
+from studio.reporting.timeline import Line, clip_place, content_fit, lane_name, lines
+from studio.reporting.wording import CONTENT_FIT
 from studio.tracing.result import Segment, Verification
 
 COLUMNS = (
     Column("Time", 110),
     Column("What was found", least_width=170),
     Column("In the clip", 96, explanation="The same sound's place in the clip as it was issued."),
+    Column("Fit", 48, numeric=True, explanation=CONTENT_FIT),
     Column("False match", 90, numeric=True, explanation=BOUND_TIP),
 )
 MOST_ROWS = 500
@@ -61,6 +63,6 @@ class Spans(Panel):
 def _cells(result: Verification, line: Line) -> list[Cell | str]:
     span = line.segment
     icon = (span.verdict.value, VERDICTS[span.verdict].tone) if span else ("info", "warn") if line.is_edit else None
-    within = clip_place(span) if span else ""
+    within = Cell(clip_place(span) if span else "", explanation=line.detail)
     found = Cell(line.text, explanation=in_full(result, line), icon=icon or ("no_mark", "muted"))
-    return [place(result, line), found, Cell(within, explanation=line.detail), bound(span.log10_p if span else None)]
+    return [place(result, line), found, within, content_fit(span), bound(span.log10_p if span else None)]
