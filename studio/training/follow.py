@@ -102,7 +102,7 @@ class Follower:
             lines = [line for line in file if line.endswith(b"\n")]
         for line in lines:
             self._offset += len(line)
-            with suppress(ValueError, KeyError, TypeError, ArithmeticError):  # A kill can tear a line.
+            with suppress(ValueError, KeyError, TypeError, AttributeError, ArithmeticError):  # A kill can tear a line.
                 self._take(json.loads(line))
         if lines:
             self._state = replace(

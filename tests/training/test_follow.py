@@ -46,6 +46,13 @@ def test_a_resume_rewinds_the_curves_and_survives_a_torn_line(run):
     assert follower.poll() == Follower(run.path).poll()
 
 
+def test_lines_that_are_no_events_are_passed_over(run):
+    attempt(run, 0, 2)
+    run.log("plan", phases=[1], phase="a", step=0, processes=1)
+    run.log("started", time=10**400)
+    assert len(Follower(run.path).poll().steps) == 2
+
+
 def test_a_new_run_in_the_same_folder_is_read_from_its_start(run, monkeypatch):
     follower = Follower(run.path)
     attempt(run, 0, 2)
