@@ -33,6 +33,7 @@ _CHANCE = 0.18
 """The spread of the weighted agreement with other speech of the same voice, for weights of unit length."""
 _BLURRED, _PLAIN, _CLEAR = 0.24, 0.33, 0.5
 """The agreement of the same sound, from the far end of a hall, after heavy damage, and after light damage."""
+_LEAST_FOREGROUND = 0.2
 _EDGE_COST_NATS = 5.0
 _CONTRADICTION_NATS = 20.0
 _CHANCE_OF_A_WRONG_PLACE = 1e-6
@@ -53,6 +54,8 @@ class ContentMatch:
     """How much it matters if the cell does not fit. Music or noise that covers a pause of the clip matters little."""
     usual: float = _BLURRED
     """The agreement to expect of the issued sound, as this copy has kept it."""
+    buried: bool = False
+    """The clip is there, but under louder sound that is not the clip."""
 
     @property
     def fit(self) -> float:
@@ -149,7 +152,8 @@ def _compare(
         fits = agreement @ kept > (least_spreads + _PARTIAL_SPREADS * (1 - share)) * _CHANCE * np.linalg.norm(kept)
         if not places:
             stakes = weights * np.where(pauses, loud * _pause_stakes(heard.level_db, kept * ~pauses), 1)
-            match = ContentMatch(clip_id, places, agreement, weights, stakes, usual if fits else _BLURRED)
+            buried = bool(fits) and usual < _PLAIN and _is_buried(heard, words, confirmed)
+            match = ContentMatch(clip_id, places, agreement, weights, stakes, usual if fits else _BLURRED, buried)
         if not fits:
             break
         places.append((lead + (offset - first) * CELL, confirmed))
@@ -167,6 +171,11 @@ def _shared_with_other_periods(heard: Impression, weights: Samples, issued: Word
     counted = np.concatenate([weights[words != 0] for words in others])
     beyond_chance = total > 2 * _CHANCE * np.linalg.norm(counted)
     return np.float32(min(total / counted.sum(), _BLURRED) if beyond_chance else 0)
+
+
+def _is_buried(heard: Impression, words: Words, confirmed: Cells) -> bool:
+    first, last = np.flatnonzero(confirmed)[[0, -1]]
+    return last - first >= PERIOD_CELLS and heard.foreground(words, slice(first, last + 1)) < _LEAST_FOREGROUND
 
 
 def _pause_stakes(level_db: Samples, speech_weights: Samples) -> Samples:

@@ -31,6 +31,8 @@ class Impression:
     onsets: Samples
     """How much each cell tells: about 1 in speech, and little where an earlier sound is dying away."""
     level_db: Samples
+    powers: Samples
+    """(cells, bands)."""
 
     @classmethod
     def of(cls, wave: Samples) -> "Impression":
@@ -43,12 +45,18 @@ class Impression:
         change *= 1 + np.tanh((ahead - past(levels, 8)) @ _NEIGHBOURS - 0.5)
         lengths = np.sqrt(np.vecdot(change, change)) * sounding
         change *= (sounding / (lengths + 1e-9))[:, None]
-        return cls(change, (lengths / _TYPICAL_ONSET).clip(max=_STRONGEST_ONSET), loudness_db(powers))
+        return cls(change, (lengths / _TYPICAL_ONSET).clip(max=_STRONGEST_ONSET), loudness_db(powers), powers)
 
     def agreement(self, words: Words) -> Samples:
         """From -1 to 1, for one word a cell. The same sound gives about 0.6, and other speech 0."""
-        bits = np.unpackbits(words.view(np.uint8), bitorder="little").reshape(len(words), -1)[:, :BANDS]
-        return np.vecdot(self.features, bits - np.float32(0.5)) * (words != 0) * np.float32(2 / BANDS**0.5)
+        return np.vecdot(self.features, _halves(words)) * (words != 0) * np.float32(2 / BANDS**0.5)
+
+    def foreground(self, words: Words, cells: slice) -> float:
+        """From -1 to 1: how well the loudest bands and moments agree. A clip under other speech shows between them."""
+        powers = self.powers[cells] @ _NEIGHBOURS
+        unsteady = (powers - 2 * np.quantile(powers, 0.3, axis=0)).clip(min=0)
+        votes = self.features[cells] * self.onsets[cells, None] * np.sqrt(unsteady)
+        return float(2 * (votes * _halves(words[cells])).sum() / (np.abs(votes).sum() + 1e-20))
 
     def prominence(self, near: Cells) -> tuple[Samples, Samples]:
         """From 0 to 1: whether each cell stands out of the background around `near`, and whether it is loud there."""
@@ -58,6 +66,11 @@ class Impression:
         over_floor_db = self.level_db - around[len(around) // 10]
         audible = np.minimum((30 - under_peak_db) / 20, (over_floor_db - 3) / 6).clip(0, 1)
         return audible, np.minimum(audible, (18 - under_peak_db) / 10).clip(min=0)
+
+
+def _halves(words: Words) -> Samples:
+    """(cells, bands) of 0.5 and -0.5."""
+    return np.unpackbits(words.view(np.uint8), bitorder="little").reshape(len(words), -1)[:, :BANDS] - np.float32(0.5)
 
 
 class Hearing:

@@ -65,8 +65,13 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
         edges = start + first * CELL, min(stop, start + end * CELL)
         return Finding(verdict, mark.log_p, mark.format, mark.user, mark.reading, channel, *edges)
 
-    for mark in marks:
+    buried = []
+    for mark in sorted(marks, key=lambda mark: bool(mark.content and mark.content.buried)):
         if not (content := mark.content):
+            continue
+        # A listener believes the louder voice, so a clip is traced under it only if that voice is traced too.
+        if content.buried and np.any(list(claimed.values()), axis=0)[mark.support.cells].mean() < 1 / 2:
+            buried.append(mark)
             continue
         for shift, confirmed in content.places:
             cells = confirmed & ~claimed[mark.user]
@@ -81,7 +86,8 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
     unexplained = ~np.any(list(claimed.values()), axis=0)
     for user in filter(None, claimed):
         own = [mark for mark in marks if mark.user == user]
-        for mark, cells in _contradictions(own, unexplained, traced_weights[user]):
+        covered = [(mark, mark.support.cells & unexplained) for mark in own if mark in buried]
+        for mark, cells in covered + _contradictions(own, unexplained, traced_weights[user]):
             findings += [span(mark, Verdict.CONTENT_MISMATCH, *run) for run in runs(cells & ~claimed[user])]
     for mark in sorted(marks, key=lambda mark: mark.user is None):
         taken = claimed[mark.user] if mark.user else np.any(list(claimed.values()), axis=0)
