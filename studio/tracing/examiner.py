@@ -20,7 +20,7 @@ from studio.tracing.result import Reading, Verdict
 from studio.tracing.settling import Finding, Mark, settle_file, settle_stretch
 from studio.tracing.tag_search import scores_above
 from studio.tracing.views import Heard, Key, View
-from studio.tracing.wider import STAGES, Stage, is_whole, untraced
+from studio.tracing.wider import STAGES, Stage, untraced
 from studio.workspace.ledger import Format
 from studio.workspace.workspace import Workspace
 
@@ -101,14 +101,14 @@ class Examiner:
         for stage, (model_id, sound) in product(self._stages, heard.items()):
             if stage.scheme != self._models[model_id].card.scheme:
                 continue
-            if (evidence := untraced(sound.evidence, self._settled(attempts, len(wave), stage))) is None:
+            if (evidence := untraced(sound.evidence, self._settled(attempts, stage))) is None:
                 continue
             # The stage's share of the pilots' budget is the quick search's, whether or not it finds anything to test.
             self.pilots.comparisons += lags[model_id] * len(sound.keys)
             for view in stage.views(replace(sound, evidence=evidence)):
                 found = settle_stretch(self._read(view, model_id, lags[model_id]), channel, 0, len(view.wave))
                 attempts.append([view.in_file(finding, stage.name, self.length) for finding in found])
-                if untraced(sound.evidence, self._settled(attempts, len(wave), stage)) is None:
+                if untraced(sound.evidence, self._settled(attempts, stage)) is None:
                     break
         return merged(attempts)
 
@@ -118,19 +118,18 @@ class Examiner:
             for version, formats in self._formats[model_id].items()
         ]
 
-    def _settled(self, attempts: list[list[Finding]], length: int, stage: Stage) -> list[slice]:
+    def _settled(self, attempts: list[list[Finding]], stage: Stage) -> list[slice]:
         """The parts of the stretch that `stage` need not search."""
 
         def is_final(finding: Finding) -> bool:
             copied = finding.verdict is Verdict.CONTENT_MISMATCH and not finding.slight and not stage.rereads
             return finding.verdict is Verdict.TRACED or (copied and finding.stop - finding.start >= PERIOD)
 
-        spans = (
+        return [
             slice(finding.start - self.length, finding.stop - self.length)
             for finding in chain(*attempts)
             if is_final(finding) and self.tags.proves(finding.log_p + _STEERING_MARGIN)
-        )
-        return [span for span in spans if is_whole(span, length)]
+        ]
 
     def _read(self, view: View, model_id: str, counted: int) -> list[Mark]:
         """`counted` tests of the pilots are in the budget for this view. If it stands for more, each proves less."""

@@ -1,22 +1,25 @@
 """The stages of the wider search that read the keyed scheme's mark in the phase."""
 
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
 
 import numpy as np
 
 from studio.audio.resample import resample
 from studio.audio.sound import Samples
-from studio.schemes.keyed.carriers import PERIOD
-from studio.schemes.keyed.courses import Frames
+from studio.schemes.interface import Candidate
+from studio.schemes.keyed.carriers import PERIOD, Bits, Role
+from studio.schemes.keyed.courses import Course, Frames
 from studio.schemes.keyed.frames import PLACES, Floats, hann
 from studio.schemes.keyed.room import through_rooms
-from studio.schemes.keyed.search import Search
+from studio.schemes.keyed.search import Fitted, Search
 from studio.schemes.keyed.speed import FASTEST, SLOWEST, SPEEDS, Repeats
 from studio.schemes.keyed.tracking import restore
+from studio.tracing.spans import Support
 from studio.tracing.views import Heard, Key, Timeline, View
 
 _ANY_PACE, _SAME_PACE = (SLOWEST, FASTEST), (0.997, 1.003)
+_NORMAL, _WARPED_PACE = np.ones(1), 0.012
 _GRAIN, _GRAIN_HOP = hann(2560), 1536
 """About as long as a tempo changer leaves the waveform in one piece."""
 _BENT, _BENT_HOP = hann(2048), 1024
@@ -31,11 +34,20 @@ _MOST_SPEEDS = len(_PITCHES) * len(_BETWEEN_PITCHES)
 """That any one stage of tracking could score a frame at."""
 
 
+class _FittedView(View):
+    """What was fitted to the sound matches it a little everywhere, so only a clear match shows the mark."""
+
+    def support(self, candidate: Candidate, known: Bits, bps: int) -> Support:
+        support = super().support(candidate, known, bps)
+        return replace(support, faint=np.where(support.cells, support.faint, -np.abs(support.faint)))
+
+
 def faint_marks(heard: Heard) -> Iterator[View]:
     """Too faint for the pilots alone to place."""
     for key in heard.keys:
         search = Search(heard.evidence, key.carriers)
-        yield View(key, heard.wave, heard.evidence, islice(search.candidates(key.rates), 1), search.lags_tried)
+        if isinstance(candidate := next(search.candidates(key.rates)), Fitted):
+            yield View(key, heard.wave, heard.evidence, [candidate], search.lags_tried)
 
 
 def other_speeds(heard: Heard) -> Iterator[View]:
@@ -56,15 +68,18 @@ def rooms(heard: Heard) -> Iterator[View]:
 
 
 def other_tempos(heard: Heard) -> Iterator[View]:
-    frames, normal = Frames(heard.evidence, _GRAIN, _GRAIN_HOP), np.ones(1)
+    frames = Frames(heard.evidence, _GRAIN, _GRAIN_HOP)
     for key in heard.keys:
-        yield from _follow(heard, key, frames, _ANY_PACE, normal, normal)
+        for course in frames.courses(key.carriers.pilots, _NORMAL, _ANY_PACE):
+            # The flat parts of a warp show here too.
+            yield _followed(heard, key, course, _BENDS if abs(course.pace - 1) < _WARPED_PACE else _NORMAL)
 
 
 def warps(heard: Heard) -> Iterator[View]:
     frames = Frames(heard.evidence, _BENT, _BENT_HOP, spacing=4)
     for key in heard.keys:
-        yield from _follow(heard, key, frames, _SAME_PACE, _LIKELY_BENDS, _BENDS)
+        for course in frames.courses(key.carriers.pilots, _LIKELY_BENDS, _SAME_PACE):
+            yield _followed(heard, key, course, _BENDS)
 
 
 def other_pitches(heard: Heard) -> Iterator[View]:
@@ -72,26 +87,28 @@ def other_pitches(heard: Heard) -> Iterator[View]:
     frames = Frames(heard.evidence, _GRAIN, _GRAIN_HOP)
     few = Frames(heard.evidence, _SHORT, len(_SHORT), spacing=min(16, len(heard.wave) // PERIOD * 3 + 3))
     for key in heard.keys:
-        for pitch in _USUAL_PITCHES[:, None]:
-            yield from _follow(heard, key, frames, _SAME_PACE, pitch, pitch)
-        likeness = few.likeness(key.carriers.pilots, _PITCHES)
-        if likeness.max() > _CLEAR_PITCH:
-            near = _PITCHES[likeness.argmax()] * _BETWEEN_PITCHES
-            pitch = near[[few.likeness(key.carriers.pilots, near).argmax()]]
-            yield from _follow(heard, key, frames, _ANY_PACE, pitch, pitch)
+        for pitch, paces in _pitches(few, key.carriers.pilots):
+            for course in frames.courses(key.carriers.pilots, pitch, paces):
+                yield _followed(heard, key, course, pitch)
+
+
+def _pitches(frames: Frames, pilots: Role) -> Iterator[tuple[Floats, tuple[float, float]]]:
+    """Each as one speed, with the paces to try it at. One that shows clearly comes first."""
+    likeness = frames.likeness(pilots, _PITCHES)
+    if likeness.max() > _CLEAR_PITCH:
+        near = _PITCHES[likeness.argmax()] * _BETWEEN_PITCHES
+        yield near[[frames.likeness(pilots, near).argmax()]], _ANY_PACE
+    for pitch in _USUAL_PITCHES[:, None]:
+        yield pitch, _SAME_PACE
 
 
 def _room(key: Key, wave: Samples, evidence: Samples, timeline: Timeline | None) -> Iterator[View]:
     for candidate in through_rooms(evidence, key.carriers, key.rates):
-        yield View(key, wave, evidence, [candidate], timeline=timeline)
+        yield _FittedView(key, wave, evidence, [candidate], timeline=timeline)
 
 
-def _follow(
-    heard: Heard, key: Key, frames: Frames, paces: tuple[float, float], likely: Floats, speeds: Floats
-) -> Iterator[View]:
-    """A course is sought in frames that play at a `likely` speed, and then followed at any of `speeds`."""
+def _followed(heard: Heard, key: Key, course: Course, speeds: Floats) -> View:
+    restored = restore(heard.wave, heard.evidence, course, speeds, key.carriers, key.rates)
     tests = (len(heard.wave) / _BENT_HOP + 1) * _MOST_SPEEDS * PLACES
-    for course in islice(frames.courses(key.carriers.pilots, likely, paces), 2 + len(heard.wave) // (2 * PERIOD)):
-        restored = restore(heard.wave, heard.evidence, course, speeds, key.carriers, key.rates)
-        timeline = Timeline(restored.viewed, restored.heard, float(np.median(speeds)))
-        yield View(key, restored.wave, restored.evidence, [restored.candidate], tests, timeline)
+    timeline = Timeline(restored.viewed, restored.heard, float(np.median(speeds)))
+    return _FittedView(key, restored.wave, restored.evidence, [restored.candidate], tests, timeline)

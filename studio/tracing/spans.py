@@ -14,6 +14,8 @@ Cells = NDArray[np.bool_]
 _EDGE_COST_CELLS = 4.0
 _EDGE_COST_NATS = 7.0
 _PRESENT_SHARE = 0.4
+_SILENT_SHARE = 1e-7
+"""Digital silence before or after all the sound, or sound that was muted for a later search, is no pause."""
 _PAUSE_COST = 0.12
 _FAINT_SCORE = 0.65
 """For one cell of a mark that is just proven by 1.5 s of speech, in standard deviations."""
@@ -77,6 +79,8 @@ def support_of(match: Samples, energy: Samples, start: int, stop: int) -> Suppor
         if (found := best_cells(gains - _PAUSE_COST, edge_cost)).any():
             cells = found
     possible = touching(best_cells(gains + _PAUSE_COST, edge_cost) | cells, cells)
+    sounding = cells | (energy > _SILENT_SHARE * typical_energy)
+    possible &= np.logical_or.accumulate(sounding) & np.logical_or.accumulate(sounding[::-1])[::-1]
     # The scores are capped so that the edge of a strong mark cannot speak for the sound beside it.
     scores = (match / np.sqrt(energy + 1e-20)).clip(-_LOUDEST_SCORE, _LOUDEST_SCORE)
     expected = _FAINT_SCORE * np.sqrt(energy / typical_energy).clip(max=1.2)

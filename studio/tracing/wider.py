@@ -27,26 +27,33 @@ class Stage:
 STAGES = (
     Stage("faint", "keyed", phase_stages.faint_marks),
     Stage("speed", "keyed", phase_stages.other_speeds),
-    Stage("room", "keyed", phase_stages.rooms, rereads=True),
     Stage("tracking", "keyed", phase_stages.other_tempos, rereads=True),
+    Stage("room", "keyed", phase_stages.rooms, rereads=True),
     Stage("tracking", "keyed", phase_stages.warps),
     Stage("tracking", "keyed", phase_stages.other_pitches),
     Stage("envelope", "keyed", envelope_views, rereads=True),
 )
 
 
-def is_whole(span: slice, length: int) -> bool:
-    """Whether a traced span is more than a scrap, such as one grain of a tempo change, that a later stage may join."""
-    cut_short = span.start < _FRINGE or span.stop > length - _FRINGE
-    return span.stop - span.start >= min(_FRINGE if cut_short else PERIOD, length / 2)
-
-
 def untraced(evidence: Samples, traced: Sequence[slice]) -> Samples | None:
-    """`evidence` muted where it is traced, or None if too little is left: under half a second, and a small part."""
-    if not traced:
+    """`evidence` muted where it is traced, or None if too little is left: under half a second, and a small part.
+
+    A scrap, such as one grain of a tempo change, is left for a later stage to join up. At an end of the stretch it may
+    as well be a span that was cut short, so there it is no reason to search on.
+    """
+    length = len(evidence)
+    whole = [span for span in traced if span.stop - span.start >= min(PERIOD, length / 2)]
+    ends = [span for span in traced if span.start < _FRINGE or span.stop > length - _FRINGE]
+    if not whole:
         return evidence
+    rest = _muted(evidence, whole + ends)
+    if float(rest @ rest) <= min(_SHARE_WORTH_SEARCHING, _WORTH_SEARCHING / length) * float(evidence @ evidence):
+        return None
+    return _muted(evidence, whole)
+
+
+def _muted(evidence: Samples, spans: Sequence[slice]) -> Samples:
     rest = evidence.copy()
-    for span in traced:
+    for span in spans:
         rest[max(0, span.start - _FRINGE) : span.stop + _FRINGE] = 0
-    share = float(rest @ rest) / float(evidence @ evidence)
-    return rest if share > min(_SHARE_WORTH_SEARCHING, _WORTH_SEARCHING / len(evidence)) else None
+    return rest

@@ -150,6 +150,15 @@ def test_pace_and_pitch(text, duration_s, hz):
     assert band_power(result, hz - 10, hz + 10) > 0.95 * band_power(result, 0, RATE)
 
 
+def test_a_warp_moves_clicks_by_about_its_limit_and_keeps_the_length():
+    clicks = np.zeros(4 * RATE, np.float32)
+    clicks[RATE // 8 :: RATE // 4] = 1
+    moved = np.abs(attack("warp:max_ms=5", clicks))
+    delays = moved[: 16 * (RATE // 4)].reshape(16, -1).argmax(1) - RATE // 8
+    assert len(moved) == len(clicks)
+    assert 2 < np.abs(delays).max() / RATE * 1000 < 7.5
+
+
 def test_the_denoiser_removes_noise_even_beside_digital_silence():
     clean = np.concatenate([VOICE, np.zeros(RATE // 2)])
     noisy = np.pad(attack("noise:snr_db=5", clean), (0, RATE))

@@ -59,3 +59,12 @@ def test_the_pilots_bound_holds_for_other_keys():
         search = Search(wave, Carriers(b"theirs %d" % number))
         totals.append(next(search.candidates([100])).pilot_log_p + np.log(search.lags_tried))
     assert np.mean(np.array(totals) < np.log(0.1)) <= 0.1
+
+
+def test_the_payload_places_a_mark_that_the_pilots_cannot():
+    carriers, (bits, code) = Carriers(b"key"), message(3, 100)
+    mark, rng = -0.075 * np.roll(carriers.period(bits, code), 77), np.random.default_rng(0)
+    searches = [Search((mark + rng.standard_normal(PERIOD)).astype(np.float32), carriers) for _ in range(10)]
+    lags = np.array([next(search.candidates([100])).lag for search in searches])
+    assert np.sum(abs(lags - (start_lag(code) + 77) % PERIOD) < 1) >= 8
+    assert sum(bool(list(search.candidates([100], quick=True))) for search in searches) <= 6

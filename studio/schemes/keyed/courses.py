@@ -21,9 +21,10 @@ _BLOCK = PERIOD // _BLOCKS
 _SCATTER_BLOCKS = 3
 _ANCHORS = 6
 _LONGEST_REACH = 6 * _BLOCKS
-_PRESENT, _TRUST, _MOST_A_FRAME = 0.6, 0.7, 6.0
+_PRESENT, _TRUST, _MOST_A_FRAME = 0.4, 0.6, 6.0
 """The share of loud frames in which a mark shows, how far their scores are believed, and one frame's most log odds."""
-_WORTH_FOLLOWING = 8.0
+_USED_COST = 2.0
+_WORTH_FOLLOWING = 7.0
 """Log odds, beyond the choice of pace."""
 
 
@@ -58,20 +59,23 @@ class Frames:
         return np.logaddexp(0, self._spectra.pilot_peaks(pilots, speeds)[..., 0] - (math.log(PLACES) + 2)).sum(0)
 
     def courses(self, pilots: Role, speeds: Floats, paces: tuple[float, float]) -> Iterator[Course]:
-        """The clearest first, for frames that each play at any of `speeds`. They do not overlap."""
+        """The clearest first, for frames that each play at any of `speeds`."""
         peaks = self._spectra.pilot_peaks(pilots, speeds, _BLOCKS).max(1)
         by_chance = math.log(0.8 * PLACES / _BLOCKS * _SCATTER_BLOCKS * len(speeds))
         chances = -np.expm1(-np.exp((by_chance - maximum_filter1d(peaks, _SCATTER_BLOCKS, mode="wrap")).clip(-30)))
         present = _PRESENT * self._weights[:, None]
         gains = np.log(1 - present + present * (1 - _TRUST) * chances**-_TRUST).clip(max=_MOST_A_FRAME)
-        while peaks.any():
+        for _ in range(2 + self._length // PERIOD):
             anchors = np.argsort(-peaks.max(1))[:_ANCHORS].tolist()
             lines = (self._line(gains, frame, int(peaks[frame].argmax()), paces) for frame in anchors)
             odds, frames, blocks = max(lines, key=lambda line: line[0])
-            if odds < _WORTH_FOLLOWING or frames.stop - frames.start < 2:
+            if not odds > _WORTH_FOLLOWING or frames.stop - frames.start < 2:
                 return
-            yield self._course(peaks[frames], self._centres[frames], blocks[frames], by_chance)
-            peaks[frames], gains[frames] = 0, -np.inf
+            yield self._course(peaks[frames], self._centres[frames], blocks[frames], by_chance, paces)
+            # The line may have crossed the course of another piece, whose clear frames are left for the next.
+            off = np.abs((peaks.argmax(1) - blocks + _BLOCKS / 2) % _BLOCKS - _BLOCKS / 2) > _SCATTER_BLOCKS
+            used = np.arange(len(peaks))[frames][~(off & (gains.max(1) >= _MOST_A_FRAME))[frames]]
+            peaks[used], gains[used] = 0, -_USED_COST
 
     def _line(self, gains: Samples, frame: int, block: int, paces: tuple[float, float]) -> tuple[float, slice, Floats]:
         """Through one peak: the best log odds of a line, over which frames, and its block in every frame."""
@@ -86,11 +90,14 @@ class Frames:
         frames = slice(frame - int(before[best].argmax()), frame + 1 + int(after[best].argmax()))
         return float(totals[best] - max(gains[frame, block], 0)) - math.log(len(tried)), frames, blocks[best]
 
-    def _course(self, peaks: Samples, centres: Indices, blocks: Floats, by_chance: float) -> Course:
+    def _course(
+        self, peaks: Samples, centres: Indices, blocks: Floats, by_chance: float, paces: tuple[float, float]
+    ) -> Course:
         near = np.rint(blocks).astype(np.intp)[:, None] + np.arange(-2, 3)
         heights = np.take_along_axis(peaks, near % _BLOCKS, 1)
         places = (near[np.arange(len(near)), heights.argmax(1)] + 0.5) * _BLOCK
         weights = (heights.max(1) - by_chance).clip(0.1, _MOST_A_FRAME) ** 0.5
-        pace, origin = np.polyfit(centres, places, 1, w=weights).tolist()
+        pace = float(np.clip(np.polyfit(centres, places, 1, w=weights)[0], *paces))
+        origin = float(np.average(places - pace * centres, weights=weights**2))
         start, stop = max(0, int(centres[0]) - self._reach), min(self._length, int(centres[-1]) + self._reach)
         return Course(origin, pace, start, stop, float(heights.max()))

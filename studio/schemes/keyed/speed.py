@@ -24,6 +24,8 @@ _WORTH_READING = 20.0
 _CLEAR_REPEAT = 6.5
 """In standard deviations. A room can hide the pilots' peak, but not the repeat."""
 _SAME_SPEED = 0.002
+_DRIFT_GAIN = 1.3
+"""A drift must explain this much more than none does. A short piece fits them all about as well."""
 _DRIFTS = np.arange(-31.5, 32) * 2
 """Samples that a clock gains from end to end. These and round speeds are tried for marks too faint to repeat."""
 _ROUND_SPEEDS = np.union1d(np.arange(70, 151, 5), np.arange(90, 111)) / 100
@@ -53,13 +55,17 @@ class Repeats:
         """Those at which this key may be there, the likeliest first. Normal speed is left out."""
         scores = self._scores(pilots, self._speeds)
         chosen = [index for index in np.argsort(-scores).tolist() if scores[index] > _WORTH_READING]
+        normal = scores[self._speeds == 1].max()
         given: list[float] = []
-        for rough in self._speeds[chosen or [0] * int(self._clear)].tolist():
-            if len(given) < _MOST_SPEEDS and all(abs(rough - other) > _SAME_SPEED for other in given):
-                given.append(rough)
-                speed = self._sharpened(pilots, rough) if chosen else rough
-                if abs(speed - 1) * self._length > 1 and SLOWEST <= speed <= FASTEST:
-                    yield round(speed / _STEP) * _STEP
+        for index in chosen or [0] * int(self._clear):
+            speed = float(self._speeds[index])
+            if len(given) == _MOST_SPEEDS or any(abs(speed - other) < _SAME_SPEED for other in given):
+                continue
+            given.append(speed)
+            drifts = scores[index] > _DRIFT_GAIN * normal if chosen else abs(speed - 1) * self._length > 1
+            if drifts or abs(speed - 1) > _SAME_SPEED:
+                speed = self._sharpened(pilots, speed) if chosen else speed
+                yield round(min(max(speed, SLOWEST), FASTEST) / _STEP) * _STEP
 
     def _sharpened(self, pilots: Role, speed: float) -> float:
         for slip in (6, 1):  # Samples, from end to end.
