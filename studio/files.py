@@ -5,8 +5,8 @@ import os
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedIOBase, BufferedRandom
 from pathlib import Path
-from typing import BinaryIO
 
 from studio.errors import StudioError
 
@@ -35,9 +35,9 @@ def unchanged(path: Path) -> Callable[[], None]:
     return check
 
 
-def sha256_of(file: BinaryIO) -> str:
+def sha256_of(file: BufferedIOBase) -> str:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
@@ -61,7 +61,7 @@ def whole_file(path: Path, *, overwrite: bool = False, private: bool = False) ->
 
 
 @contextmanager
-def whole_stream(path: Path, *, overwrite: bool = False) -> Iterator[BinaryIO]:
+def whole_stream(path: Path, *, overwrite: bool = False) -> Iterator[BufferedRandom]:
     """`whole_file` as an open file. On Linux it has no name until it is whole, so even a kill leaves no draft."""
     with _writing(path):
         descriptor = _open_nameless(path.parent)
