@@ -1,14 +1,17 @@
 """What lies between a result's spans: stretches with no mark, and places where an issued clip was edited."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
 from studio.tracing.result import Segment, Verdict, Verification
 
 _EDGE_S = 0.5
 """How far the edge of a span may lie from the truth. Less than this between spans says nothing."""
 _LEAST_JUMP_S = 0.05
+_LONGEST_ECHO_S = 1.0
 _DRIFT = 0.02
 """Of the time between two spans' starts: how far their places can drift apart if the speed was changed."""
 
@@ -81,9 +84,47 @@ def edits(result: Verification) -> list[Edit]:
 
 def _successions(result: Verification) -> Iterator[tuple[Segment, Segment]]:
     """Each traced span after the last one of the same clip in its channel."""
-    latest: dict[tuple[object, ...], Segment] = {}
+    lanes: dict[tuple[object, ...], list[Segment]] = defaultdict(list)
     for segment in sorted(result.segments, key=lambda segment: segment.start_s):
         if segment.verdict is Verdict.TRACED and segment.clip_start_s is not None:
-            if (lane := (segment.track, segment.channel, segment.clip_id)) in latest:
-                yield latest[lane], segment
-            latest[lane] = segment
+            lanes[segment.track, segment.channel, segment.clip_id].append(segment)
+    for segments in lanes.values():
+        yield from pairwise(_without_echoes(segments))
+
+
+def _lead_s(span: Segment) -> float:
+    return (span.clip_start_s or 0) - span.start_s * span.speed
+
+
+class _Playing:
+    """Spans that are in step with each other, as if the clip had played through from the first to the last."""
+
+    def __init__(self, spans: list[Segment]) -> None:
+        self.spans, self.lead_s = spans, _lead_s(spans[0])
+        self.start_s, self.end_s = min(span.start_s for span in spans), max(span.end_s for span in spans)
+        self.length_s = sum(span.end_s - span.start_s for span in spans)
+
+    def surrounds(self, span: Segment) -> bool:
+        """Or nearly, for a span so short that it could lie within the doubt about an edge."""
+        tail_s, length_s = max(0, self.lead_s - _lead_s(span)), span.end_s - span.start_s
+        shared_s = min(span.end_s, self.end_s + tail_s) - max(span.start_s, self.start_s)
+        return shared_s > (-_EDGE_S if length_s < _EDGE_S else min(_EDGE_S + tail_s, length_s / 2))
+
+
+def _without_echoes(segments: list[Segment]) -> list[Segment]:
+    """A loud echo is traced in the pauses of the direct sound, which would look like a step back and then a cut."""
+    groups: list[list[Segment]] = []
+    for span in sorted(segments, key=_lead_s):
+        if groups and _lead_s(span) - _lead_s(groups[-1][0]) <= _LEAST_JUMP_S:
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    playings, kept = list(map(_Playing, groups)), []
+    reach = round(_LONGEST_ECHO_S / _LEAST_JUMP_S)
+    for index, own in enumerate(playings):
+        near = playings[max(0, index - reach) : index + reach + 1]
+        fuller = [
+            one for one in near if abs(one.lead_s - own.lead_s) <= _LONGEST_ECHO_S and one.length_s > own.length_s
+        ]
+        kept += [span for span in own.spans if not any(direct.surrounds(span) for direct in fuller)]
+    return sorted(kept, key=lambda span: span.start_s)

@@ -22,6 +22,7 @@ def result_of(*spans, **fields):
         ((5, 7, 5), []),
         ((0.1, 2.1, 0), []),
         ((2, 4, 2.2), ["cut"]),
+        ((2, 2.3, 2.4), []),
         ((2, 4, 0), ["reordered"]),
         ((2, 4, 1.7), ["reordered"]),
         ((5, 7, 0), ["reordered"]),
@@ -30,6 +31,12 @@ def result_of(*spans, **fields):
 )
 def test_what_counts_as_an_edit(second, kinds):
     assert [edit.kind for edit in edits(result_of((0, 2, 0), second))] == kinds
+
+
+@pytest.mark.parametrize("delay_s", [0.34, -0.34])
+def test_an_echo_in_the_pauses_is_no_edit_and_hides_none(delay_s):
+    direct, echoes = [(0, 2, 0), (2.6, 5, 2.6), (5.5, 9, 7)], [(2, 2.6, 2 - delay_s), (4.6, 5.1, 4.6 - delay_s)]
+    assert [(edit.kind, edit.jump_s) for edit in edits(result_of(*direct, *echoes))] == [("cut", 1.5)]
 
 
 def test_a_change_of_speed_is_no_edit():

@@ -28,9 +28,11 @@ def place(result: Verification, span: Segment | Line) -> str:
 
 
 def in_full(result: Verification, line: Line) -> str:
-    span = line.segment
-    particulars = [line.detail, span and bound(span.log10_p), span and span.note and f"note “{span.note}”"]
-    return f"{place(result, line)}: {line.text}" + (f" ({'; '.join(filter(None, particulars))})" if span else "")
+    text = f"{place(result, line)}: {line.text}"
+    if (span := line.segment) is None:
+        return text
+    particulars = [line.detail, bound(span.log10_p), span.note and f"note “{span.note}”"]
+    return f"{text} ({'; '.join(filter(None, particulars))})"
 
 
 class Spans(Panel):
