@@ -24,7 +24,7 @@ from studio.tracing.spans import CELL, Cells, Support, best_cells, touching
 TELLING_WEIGHT = 15.0
 """The weight of half a second of speech. Less is an edge or an echo, and settles nothing."""
 
-_LEAST_CODE_SCORE, _RIVAL_CODE_GAP, _MOST_RIVALS = 1.5, 2.0, 12
+_LEAST_CODE_SCORE, _RIVAL_CODE_GAP, _MOST_RIVALS = 2.0, 1.5, 12
 _SLIPS = (0, CELL // 2, -CELL // 2, CELL, -CELL, 2 * CELL)
 """In samples. The lag may be coarse, or that of a reflection, which comes after the sound that is heard to begin."""
 _MOST_PLACES = 16
@@ -104,10 +104,10 @@ def _by_carriers(code: Samples, candidate: Candidate, clip_ids: list[str]) -> li
     """The clips whose IDs the soft bits may spell, each with how far into its period the sound would begin."""
     codes = code_bits(clip_ids)
     code_scores = scores(np.packbits(codes, axis=1), code)
-    # A clip's carriers are as strong as the pilots. Strong pilots without them are a blend of several clips' marks.
+    # A clip's carriers are about as strong as the pilots. Strong pilots without them are a blend of several clips' marks.
     expected = math.sqrt(max(0, -2 * candidate.pilot_log_p))
     expected /= math.sqrt(1 + expected**2 / len(code))
-    least = max(_LEAST_CODE_SCORE, 0.7 * expected - _RIVAL_CODE_GAP, code_scores.max(initial=0) - _RIVAL_CODE_GAP)
+    least = max(_LEAST_CODE_SCORE, 0.7 * expected - 2, code_scores.max(initial=0) - _RIVAL_CODE_GAP)
     likely = np.flatnonzero(code_scores >= least)
     rivals = likely[np.argsort(-code_scores[likely])[:_MOST_RIVALS]].tolist()
     return [(clip_ids[index], round(start_lag(codes[index]) - candidate.lag) % PERIOD) for index in rivals]
