@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import chain, product
 from typing import Protocol
 
+import numpy as np
+
 from studio.audio.sound import Samples
 from studio.models.model import Model
 from studio.schemes.interface import Candidate
@@ -99,18 +101,27 @@ class Examiner:
         attempts = [settle_stretch(marks, channel, self.length, self.length + len(wave))]
 
         for stage, (model_id, sound) in product(self._stages, heard.items()):
-            if stage.scheme != self._models[model_id].card.scheme:
-                continue
-            if (evidence := untraced(sound.evidence, self._settled(attempts, stage))) is None:
-                continue
-            # The stage's share of the pilots' budget is the quick search's, whether or not it finds anything to test.
-            self.pilots.comparisons += lags[model_id] * len(sound.keys)
-            for view in stage.views(replace(sound, evidence=evidence)):
-                found = settle_stretch(self._read(view, model_id, lags[model_id]), channel, 0, len(view.wave))
-                attempts.append([view.in_file(finding, stage.name, self.length) for finding in found])
-                if untraced(sound.evidence, self._settled(attempts, stage)) is None:
-                    break
+            if stage.scheme == self._models[model_id].card.scheme:
+                self._widen(stage, sound, model_id, lags[model_id], channel, attempts)
         return merged(attempts)
+
+    def _widen(
+        self, stage: Stage, sound: Heard, model_id: str, lags: int, channel: int, attempts: list[list[Finding]]
+    ) -> None:
+        """Add an attempt for each view. One mark can hide another, so a stage runs again while it explains more."""
+        left = untraced(sound.evidence, self._settled(attempts, stage))
+        while left is not None:
+            searched = left
+            # The stage's share of the pilots' budget is the quick search's, whether or not it finds anything to test.
+            self.pilots.comparisons += lags * len(sound.keys)
+            for view in stage.views(replace(sound, evidence=searched)):
+                if marks := self._read(view, model_id, lags):
+                    found = settle_stretch(marks, channel, 0, len(view.wave))
+                    attempts.append([view.in_file(finding, stage.name, self.length) for finding in found])
+                    if (left := untraced(sound.evidence, self._settled(attempts, stage))) is None:
+                        return
+            if np.count_nonzero(searched) - np.count_nonzero(left) < PERIOD:
+                return
 
     def _keys(self, model_id: str) -> list[Key]:
         return [

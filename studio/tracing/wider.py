@@ -46,6 +46,8 @@ def untraced(evidence: Samples, traced: Sequence[slice]) -> Samples | None:
     ends = [span for span in traced if span.start < _FRINGE or span.stop > length - _FRINGE]
     if not whole:
         return evidence
+    if any(span.start < _FRINGE and span.stop > length - _FRINGE for span in whole):
+        return None
     rest = _muted(evidence, whole + ends)
     if float(rest @ rest) <= min(_SHARE_WORTH_SEARCHING, _WORTH_SEARCHING / length) * float(evidence @ evidence):
         return None

@@ -9,7 +9,6 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from studio.audio.resample import fit_length
 from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import PERIOD, Role, Spectrum
 
@@ -67,7 +66,7 @@ class Spectra:
         index = pilots.index[pilots.index < PLACES]
         count = len(self.bins) * len(speeds)
         terms = self.at(np.outer(speeds, index / PERIOD)) * pilots.phase[: len(index)].conj()
-        terms = fit_length(terms.ravel(), -(-count // _SPECTRA_AT_ONCE) * _SPECTRA_AT_ONCE * len(index))
+        terms = np.pad(terms.ravel(), (0, -count % _SPECTRA_AT_ONCE * len(index)))
         spectra = np.zeros((_SPECTRA_AT_ONCE, PLACES), np.complex64)
         filled = (np.arange(_SPECTRA_AT_ONCE)[:, None] * PLACES + index).ravel()
         edges = np.arange(0, spectra.size, PLACES // blocks)

@@ -44,7 +44,7 @@ class Restored:
     evidence: Samples
     candidate: Fitted
     viewed: Floats
-    heard: Indices
+    heard: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +84,8 @@ def restore(
     start, stop = np.rint(np.interp([course.start, course.stop], centres, path.places)).astype(int).tolist()
     candidate = Fitted(carriers, candidate.folded, 0.0, min(start, stop - 1), stop, course.pilot_score, _NO_CHANGE)
     viewed = np.maximum.accumulate(np.r_[path.places[0] - _HOP, path.places, path.places[-1] + _HOP])
-    knots = np.r_[centres[0] - _HOP, centres, centres[-1] + _HOP].clip(0, len(wave))
-    return Restored(sound / np.maximum(cover, 0.1), straight / np.maximum(cover, 1), candidate, viewed, knots)
+    knots = np.r_[centres[0] - _HOP, centres, centres[-1] + _HOP].clip(0.0, len(wave))
+    return Restored(sound / cover.clip(0.1), straight / cover.clip(1), candidate, viewed, knots)
 
 
 class _Heard:
