@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 import unicodedata
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ from studio.workspace.database import Database, now
 
 MAX_TEXT_LENGTH = 200
 _IDS_PER_AUDIT_ENTRY = 1000
+_SEARCHED_AT_ONCE = 20_000
+"""Parsing a million matches in one call would hold the interpreter, and so stall the window."""
 _SELECT = "SELECT id, name, added_at, revoked_at FROM users"
 _CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -83,7 +86,7 @@ class Users:
     def __init__(self, database: Database, audit: AuditLog) -> None:
         self._database = database
         self._audit = audit
-        self._last_search: tuple[tuple[str, int], list[int]] = (("", 0), [])
+        self._last_search: tuple[tuple[str, int], array[int]] = (("", 0), array("i"))
 
     def add(self, ids: Iterable[str | NewUser], *, skip_enrolled: bool = False) -> list[User]:
         """Enrol all or none, and return those enrolled.
@@ -143,21 +146,24 @@ class Users:
 
     def page(self, search: str = "", offset: int = 0, limit: int = 100) -> list[User]:
         if search.strip():
-            numbers = json.dumps(self._matches(search)[offset : offset + limit])
+            numbers = json.dumps(self._matches(search)[offset : offset + limit].tolist())
             query = f"{_SELECT} WHERE number IN (SELECT value FROM json_each(?)) ORDER BY number"
             rows = self._database.rows(query, numbers)
         else:
             rows = self._database.rows(f"{_SELECT} WHERE number > ? ORDER BY number LIMIT ?", offset, limit)
         return [User(*row) for row in rows]
 
-    def _matches(self, search: str) -> list[int]:
+    def _matches(self, search: str) -> "array[int]":
         """The numbers of the matching users. The last answer is kept, so paging through it scans the table once."""
         text = _CONTROL_CHARACTER.sub(" ", _search_form(search.strip()))
         request = (text, self.count())
         last_request, numbers = self._last_search
         if request != last_request:
-            query = "SELECT json_group_array(number) FROM users WHERE instr(search_text, ?)"
-            numbers = sorted(json.loads(self._database.value(query, text)))
+            query = "SELECT json_group_array(number) FROM users WHERE number BETWEEN ? AND ? AND instr(search_text, ?)"
+            numbers = array("i")
+            for first in range(1, request[1] + 1, _SEARCHED_AT_ONCE):
+                found = self._database.value(query, first, first + _SEARCHED_AT_ONCE - 1, text)
+                numbers.extend(sorted(json.loads(found)))
             self._last_search = (request, numbers)
         return numbers
 

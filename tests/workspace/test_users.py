@@ -61,7 +61,8 @@ def test_an_unknown_user_is_named(workspace):
         workspace.users.active("Alice")
 
 
-def test_paging_and_search(workspace):
+def test_paging_and_search(workspace, monkeypatch):
+    monkeypatch.setattr("studio.workspace.users._SEARCHED_AT_ONCE", 3)
     workspace.users.add(NewUser(f"u{number}", "Émile" if number % 2 else "") for number in range(10))
     assert ids(workspace.users.page(offset=1, limit=3)) == ["bob", "u0", "u1"]
     assert ids(workspace.users.page("éMI", offset=1, limit=2)) == ["u3", "u5"]
