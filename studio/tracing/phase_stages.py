@@ -72,24 +72,26 @@ def other_tempos(heard: Heard) -> Iterator[View]:
     for key in heard.keys:
         for course in frames.courses(key.carriers.pilots, _NORMAL, _ANY_PACE):
             # The flat parts of a warp show here too.
-            yield _followed(heard, key, course, _BENDS if abs(course.pace - 1) < _WARPED_PACE else _NORMAL)
+            yield from _followed(heard, key, course, _BENDS if abs(course.pace - 1) < _WARPED_PACE else _NORMAL)
 
 
 def warps(heard: Heard) -> Iterator[View]:
-    frames = Frames(heard.evidence, _BENT, _BENT_HOP, spacing=4)
+    frames = Frames(heard.evidence, _BENT, _BENT_HOP, spacing=4 * _thinning(heard))
     for key in heard.keys:
         for course in frames.courses(key.carriers.pilots, _LIKELY_BENDS, _SAME_PACE):
-            yield _followed(heard, key, course, _BENDS)
+            yield from _followed(heard, key, course, _BENDS)
 
 
 def other_pitches(heard: Heard) -> Iterator[View]:
     """A semitone gets every frame. Other shifts must show in a few, and so must a speed too brief to repeat."""
     frames = Frames(heard.evidence, _GRAIN, _GRAIN_HOP)
-    few = Frames(heard.evidence, _SHORT, len(_SHORT), spacing=min(16, len(heard.wave) // PERIOD * 3 + 3))
+    few = Frames(
+        heard.evidence, _SHORT, len(_SHORT), spacing=min(20, len(heard.wave) // PERIOD * 3 + 3) * _thinning(heard)
+    )
     for key in heard.keys:
         for pitch, paces in _pitches(few, key.carriers.pilots):
             for course in frames.courses(key.carriers.pilots, pitch, paces):
-                yield _followed(heard, key, course, pitch)
+                yield from _followed(heard, key, course, pitch)
 
 
 def _pitches(frames: Frames, pilots: Role) -> Iterator[tuple[Floats, tuple[float, float]]]:
@@ -107,8 +109,13 @@ def _room(key: Key, wave: Samples, evidence: Samples, timeline: Timeline | None)
         yield _FittedView(key, wave, evidence, [candidate], timeline=timeline)
 
 
-def _followed(heard: Heard, key: Key, course: Course, speeds: Floats) -> View:
-    restored = restore(heard.wave, heard.evidence, course, speeds, key.carriers, key.rates)
-    tests = (len(heard.wave) / _BENT_HOP + 1) * _MOST_SPEEDS * PLACES
-    timeline = Timeline(restored.viewed, restored.heard, float(np.median(speeds)))
-    return _FittedView(key, restored.wave, restored.evidence, [restored.candidate], tests, timeline)
+def _followed(heard: Heard, key: Key, course: Course, speeds: Floats) -> Iterator[View]:
+    if restored := restore(heard.wave, heard.evidence, course, speeds, key.carriers, key.rates):
+        tests = (len(heard.wave) / _BENT_HOP + 1) * _MOST_SPEEDS * PLACES
+        timeline = Timeline(restored.viewed, restored.heard, float(np.median(speeds)))
+        yield _FittedView(key, restored.wave, restored.evidence, [restored.candidate], tests, timeline)
+
+
+def _thinning(heard: Heard) -> int:
+    """The two costliest scans share their frames out among many key versions, to save time."""
+    return min(4, (len(heard.keys) + 1) // 2)

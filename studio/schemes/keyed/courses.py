@@ -24,8 +24,8 @@ _LONGEST_REACH = 6 * _BLOCKS
 _PRESENT, _TRUST, _MOST_A_FRAME = 0.4, 0.6, 6.0
 """The share of loud frames in which a mark shows, how far their scores are believed, and one frame's most log odds."""
 _USED_COST = 2.0
-_WORTH_FOLLOWING = 7.0
-"""Log odds, beyond the choice of pace."""
+_WORTH_FOLLOWING = 3.0
+"""Log odds, beyond the choice of pace and of place."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,11 @@ class Frames:
         totals = after.max(1) + before.max(1)
         best = int(totals.argmax())
         frames = slice(frame - int(before[best].argmax()), frame + 1 + int(after[best].argmax()))
-        return float(totals[best] - max(gains[frame, block], 0)) - math.log(len(tried)), frames, blocks[best]
+        return (
+            float(totals[best] - max(gains[frame, block], 0)) - math.log(len(tried) * len(gains)),
+            frames,
+            blocks[best],
+        )
 
     def _course(
         self, peaks: Samples, centres: Indices, blocks: Floats, by_chance: float, paces: tuple[float, float]

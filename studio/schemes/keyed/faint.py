@@ -18,7 +18,7 @@ _STRENGTHS = np.array([2.5, 4, 6, 9], np.float32)[:, None]
 _PAYLOAD_TO_PILOTS = 3
 _HIGHEST_TELLING_BPS = 200
 """At higher rates each bit is too weak to say much about the lag."""
-_BITS_AT_ONCE = 16
+_BITS_AT_ONCE = 8
 
 
 def likeliest_lag(folded: Spectrum, carriers: Carriers, bps: int) -> tuple[float, int]:
@@ -27,16 +27,20 @@ def likeliest_lag(folded: Spectrum, carriers: Carriers, bps: int) -> tuple[float
     spectrum[carriers.pilots.index] = _terms(folded, carriers.pilots)
     pilots = scipy.fft.irfft(spectrum, norm="forward") / np.float32(math.sqrt(2))
     highest = np.argpartition(-np.abs(pilots), _SHORTLIST)[:_SHORTLIST]
-    lags = (highest + np.array([[-1], [0], [1]])).ravel() % PERIOD
-    odds = _STRENGTHS * np.abs(pilots[lags]) - _STRENGTHS**2 / 2
-    if bps <= _HIGHEST_TELLING_BPS:
-        soft = np.abs(_soft_bits(folded, carriers.payload, bps, lags))
-        for row, size in zip(odds, (_STRENGTHS[:, 0] * math.sqrt(_PAYLOAD_TO_PILOTS / bps)).tolist(), strict=True):
-            row += np.log(np.cosh((size * soft).clip(max=80))).sum(0) - bps * size**2 / 2
-    before, here, after = odds.max(0).reshape(3, -1)
-    best = int(here.argmax())
+    lags = (highest[:, None] + np.arange(-1, 2)) % PERIOD
+    soft = (
+        _soft_bits(folded, carriers.payload, bps, lags) if bps <= _HIGHEST_TELLING_BPS else np.zeros((0, *lags.shape))
+    )
+    best = int(_log_odds(pilots[highest], soft[..., 1]).argmax())
     lag = int(highest[best])
-    return lag + vertex(before[best], here[best], after[best]), 1 if pilots[lag] >= 0 else -1
+    return lag + vertex(*_log_odds(pilots[lags[best]], soft[:, best])), 1 if pilots[lag] >= 0 else -1
+
+
+def _log_odds(pilots: Samples, soft: np.ndarray) -> Samples:
+    """For a mark at each lag, from the pilots' scores (lags,) and the soft bits (bits, lags)."""
+    sizes = _STRENGTHS * math.sqrt(_PAYLOAD_TO_PILOTS / max(1, len(soft)))
+    by_bits = np.log(np.cosh((sizes[:, None] * soft).clip(-80, 80))).sum(1) - len(soft) * sizes**2 / 2
+    return (_STRENGTHS * np.abs(pilots) - _STRENGTHS**2 / 2 + by_bits).max(0)
 
 
 def vertex(before: float, here: float, after: float) -> float:
@@ -50,10 +54,13 @@ def _terms(folded: Spectrum, role: Role) -> Spectrum:
 
 
 def _soft_bits(folded: Spectrum, role: Role, bps: int, lags: np.ndarray) -> Samples:
-    """(bps, lags): one transform gives a bit at every lag."""
+    """(bps, *shape of the lags): one transform gives a bit at every lag."""
     terms, (real, imaginary) = _terms(folded, role) * (math.sqrt(bps) / 2), role.owners(bps).reshape(-1, 2).T
-    spectra = np.zeros((-(-bps // _BITS_AT_ONCE) * _BITS_AT_ONCE, COEFFICIENTS), np.complex64)
-    spectra[real, role.index] = terms
-    spectra[imaginary, role.index] -= 1j * terms
-    groups = np.split(spectra, len(spectra) // _BITS_AT_ONCE)
-    return np.concatenate([scipy.fft.irfft(group, norm="forward").take(lags, 1) for group in groups])[:bps]
+    soft = []
+    for first in range(0, bps, _BITS_AT_ONCE):
+        spectra = np.zeros((_BITS_AT_ONCE, COEFFICIENTS), np.complex64)
+        for owners, turn in ((real, 1), (imaginary, -1j)):
+            own = np.flatnonzero((owners >= first) & (owners < first + _BITS_AT_ONCE))
+            spectra[owners[own] - first, role.index[own]] += turn * terms[own]
+        soft.append(scipy.fft.irfft(spectra, norm="forward").take(lags, 1))
+    return np.concatenate(soft)[:bps]

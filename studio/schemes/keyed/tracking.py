@@ -17,7 +17,7 @@ from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import COEFFICIENTS, NO_BITS, PERIOD, Carriers, Spectrum
 from studio.schemes.keyed.courses import Course
 from studio.schemes.keyed.frames import Floats, Indices, Spectra, frames_at, hann, loudness
-from studio.schemes.keyed.search import Fitted, fold
+from studio.schemes.keyed.search import Fitted, excess, fold
 
 _FRAME = 1024
 _WINDOW = hann(_FRAME)
@@ -31,7 +31,8 @@ _JUMP_COST, _BEND_COST = 5.0, 0.7
 _LEAST_SHARE = 0.08
 """Of the best frames' score. Another user's mark, which shares the pilots, scores less."""
 _MARGIN = 3 * PERIOD
-_PASSES = 3
+_PASSES = 2
+_WORTH_READING = 1.5
 _FRAMES_AT_ONCE = 16
 _NO_CHANGE = np.ones(COEFFICIENTS, np.complex64)
 
@@ -60,21 +61,17 @@ class _Path:
 
 def restore(
     wave: Samples, evidence: Samples, course: Course, speeds: Floats, carriers: Carriers, rates: Sequence[int]
-) -> Restored:
-    """Each frame may play at any of the rising `speeds`."""
-    centres = np.arange(max(0, course.start - _MARGIN), min(len(wave), course.stop + _MARGIN) + 1, _HOP)
-    line = course.origin + course.pace * centres
-    # The first state of each frame, at a position that is not negative and is the same within the period.
-    firsts = np.rint((line - (line[0] - _SIZE) // PERIOD * PERIOD) / _STATE).astype(np.intp) - _STATES // 2
-    frames = frames_at(evidence, centres, _WINDOW)
-    weights = loudness(frames)
-    heard = _Heard(frames, firsts, speeds)
-    template = carriers.spectrum(NO_BITS, bps=rates[0])
+) -> Restored | None:
+    """Each frame may play at any of the rising `speeds`. None if the course was one of chance."""
+    heard = _Heard(evidence, course, speeds, margin=0)
+    _, candidate = heard.read(carriers.spectrum(NO_BITS, bps=rates[0]), carriers)
+    # Only the pilots chose that path, so the payload is a second opinion on it.
+    if max(excess(candidate.payload(bps)) for bps in rates) < _WORTH_READING:
+        return None
+    heard = _Heard(evidence, course, speeds, _MARGIN)
     for _ in range(_PASSES):
-        path = heard.path(template, weights)
-        trusted = _overlap_add(*heard.pieces(path, path.trust))
-        candidate = Fitted(carriers, fold(trusted), 0.0, 0, len(trusted), 0.0, _NO_CHANGE)
-        template = candidate.expected(rates)
+        path, candidate = heard.read(candidate.expected(rates), carriers)
+    centres = heard.centres
 
     # A frame that was not trusted is turned square to the template: its chance match must not lengthen a span.
     straight = _overlap_add(*heard.pieces(path, np.where(path.trust > 0, 1, 1j)))
@@ -89,15 +86,25 @@ def restore(
 
 
 class _Heard:
-    """Windowed frames, each with the first of the states that it may take."""
+    """The frames of a course, and those within `margin` samples of it."""
 
-    def __init__(self, frames: Samples, firsts: Indices, speeds: Floats) -> None:
-        self._frames, self._firsts, self._speeds = frames, firsts, speeds
-        self._spectra = Spectra(frames, 4 * _FRAME)
+    def __init__(self, evidence: Samples, course: Course, speeds: Floats, margin: int) -> None:
+        self.centres = np.arange(max(0, course.start - margin), min(len(evidence), course.stop + margin) + 1, _HOP)
+        line = course.origin + course.pace * self.centres
+        # The first state of each frame, at a position that is not negative and is the same within the period.
+        self._firsts = np.rint((line - (line[0] - _SIZE) // PERIOD * PERIOD) / _STATE).astype(np.intp) - _STATES // 2
+        frames = frames_at(evidence, self.centres, _WINDOW)
+        self._spectra, self._speeds = Spectra(frames, 4 * _FRAME), speeds
         self._cycles = np.outer(speeds, np.arange(_SIZE // 2) / _SIZE)
-        self._power = np.vecdot(frames, frames) + 1e-20
+        self._power, self._weights = np.vecdot(frames, frames) + 1e-20, loudness(frames)
 
-    def path(self, template: Spectrum, weights: Samples) -> _Path:
+    def read(self, template: Spectrum, carriers: Carriers) -> tuple[_Path, Fitted]:
+        """The path that matches `template` best, and its frames folded, each as far as it is trusted."""
+        path = self._path(template)
+        trusted = _overlap_add(*self.pieces(path, path.trust))
+        return path, Fitted(carriers, fold(trusted), 0.0, 0, len(trusted), 0.0, _NO_CHANGE)
+
+    def _path(self, template: Spectrum) -> _Path:
         period = scipy.fft.irfft(template)
         starts = self._firsts * _STATE - _FRAME // 2
         local = scipy.fft.rfft((period / period.std()).take(starts[:, None] + np.arange(_SIZE), mode="wrap"))[:, :-1]
@@ -110,7 +117,7 @@ class _Heard:
             products = self._spectra.at(self._cycles, some).conj() * local[some, None]
             totals[some] = np.abs(scipy.fft.ifft(products, norm="forward", overwrite_x=True)[..., :_STATES])
         np.square(totals, out=totals)
-        totals *= weights[:, None, None]
+        totals *= self._weights[:, None, None]
         advances = np.rint(self._speeds * _HOP / _STATE).astype(np.intp) - np.diff(self._firsts)[:, None]
         rows, states = _best_path(totals, advances)
 
@@ -121,7 +128,7 @@ class _Heard:
         between = ((after - before) / (2 * np.maximum(2 * here - before - after, 1e-6))).clip(-1, 1)
         match = np.einsum("ij,ij->i", products, _ramp(between))
         scores = np.square(np.abs(match))
-        by_chance = np.maximum(3 + math.log(len(self._speeds)), _LEAST_SHARE * np.quantile(scores, 0.9) * weights)
+        by_chance = np.maximum(3 + math.log(len(self._speeds)), _LEAST_SHARE * np.quantile(scores, 0.9) * self._weights)
         trust = (1 - by_chance / (uniform_filter1d(scores, 3) / 2 + scores / 2 + 1e-6)).clip(0)
         places = (self._firsts + states) * _STATE + between
         return _Path(places, self._speeds[rows], np.exp(1j * np.angle(match)).astype(np.complex64), trust)
