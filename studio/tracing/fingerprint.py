@@ -30,7 +30,7 @@ _EDGES = np.rint(np.geomspace(4 + 80, 200 + 80, BANDS + 1) - 80).astype(int)  # 
 _WINDOW = np.hanning(2 * CELL).astype(np.float32)
 _BLOCK_CELLS, _CONTEXT_CELLS = 1024, 64
 _SPEECH_BIT = np.uint64(1 << 63)
-_UNDER_THE_PEAK_DB, _OVER_THE_FLOOR_DB = 15, 10
+_UNDER_THE_PEAK_DB, _OVER_THE_FLOOR_DB = 21, 10
 
 
 def averaging(members: NDArray[np.bool_]) -> Samples:

@@ -10,7 +10,7 @@ import numpy as np
 
 from studio.tracing.content import TELLING_WEIGHT, ContentMatch
 from studio.tracing.result import Reading, Route, Verdict
-from studio.tracing.spans import CELL, Cells, Support, runs
+from studio.tracing.spans import CELL, Cells, Support, runs, touching
 from studio.workspace.ledger import Format
 
 _LONG_ENOUGH_CELLS = 25
@@ -88,7 +88,8 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
         own = [mark for mark in marks if mark.user == user]
         covered = [(mark, mark.support.cells & unexplained) for mark in own if mark in buried]
         for mark, cells in covered + _contradictions(own, unexplained, traced_weights[user]):
-            findings += [span(mark, Verdict.CONTENT_MISMATCH, *run) for run in runs(cells & ~claimed[user])]
+            whole = touching(cells | (mark.support.cells & unexplained), cells)
+            findings += [span(mark, Verdict.CONTENT_MISMATCH, *run) for run in runs(whole & ~claimed[user])]
     for mark in sorted(marks, key=lambda mark: mark.user is None):
         taken = claimed[mark.user] if mark.user else np.any(list(claimed.values()), axis=0)
         verdict = Verdict.CONTENT_MISMATCH if mark.user else Verdict.UNKNOWN_USER

@@ -27,7 +27,7 @@ def best_cells(gains: NDArray[np.floating], edge_cost: float) -> Cells:
     # Two-state Viterbi, which needs only how far "inside" leads "outside".
     lead, leads = -edge_cost, []
     for gain in gains.tolist():
-        lead = min(max(lead, -edge_cost), edge_cost) + gain
+        lead = (edge_cost if lead > edge_cost else -edge_cost if lead < -edge_cost else lead) + gain
         leads.append(lead)
     inside, chosen = False, []
     for lead in reversed(leads):
