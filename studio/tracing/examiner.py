@@ -18,7 +18,7 @@ from studio.tracing.content import match_content
 from studio.tracing.matching import Budget, log_p
 from studio.tracing.merging import merged
 from studio.tracing.payload import Payloads, tag_length
-from studio.tracing.result import Reading, Verdict
+from studio.tracing.result import Reading, Route, Verdict
 from studio.tracing.settling import Finding, Mark, settle_file, settle_stretch
 from studio.tracing.tag_search import scores_above
 from studio.tracing.views import Heard, Key, View
@@ -134,7 +134,8 @@ class Examiner:
 
         def is_final(finding: Finding) -> bool:
             copied = finding.verdict is Verdict.CONTENT_MISMATCH and not finding.slight and not stage.rereads
-            return finding.verdict is Verdict.TRACED or (copied and finding.stop - finding.start >= PERIOD)
+            steady = finding.route == Route() and finding.stop - finding.start >= PERIOD
+            return finding.verdict is Verdict.TRACED or (copied and steady)
 
         return [
             slice(finding.start - self.length, finding.stop - self.length)
