@@ -122,11 +122,16 @@ def _copy_ledger(workspace: Workspace, copy: Database, stamp: ExportStamp) -> No
 
 def _copy_keys(workspace: Workspace, copy: Database, contexts: Contexts) -> None:
     formats = Ledger(copy, workspace.audit).formats()
-    query = "SELECT clip_id FROM clips WHERE (model, model_id, key_version, bps, has_note) = (?, ?, ?, ?, ?)"
+
+    def clip_ids(form: Format) -> list[str]:
+        """Whatever the model was called: the same weights can issue under several names."""
+        query = "SELECT clip_id FROM clips WHERE (model_id, key_version, bps, has_note) = (?, ?, ?, ?)"
+        return [clip_id for (clip_id,) in copy.rows(query, form.model_id, form.key_version, form.bps, form.has_note)]
+
     keys = [
         (form.key_version, frame(*context), workspace.keys.derive(form.key_version, *context))
         for form in formats
-        for context in contexts(form, [clip_id for (clip_id,) in copy.rows(query, *astuple(form))])
+        for context in contexts(form, clip_ids(form))
     ]
     with copy.transaction() as connection:
         connection.executemany("INSERT OR IGNORE INTO reading_keys VALUES (?, ?, ?)", keys)

@@ -67,6 +67,15 @@ def test_an_export_answers_as_its_workspace_did_until_a_newer_one_updates_it(stu
     assert analyst.workspace.audit.check() == len(log) + 5
 
 
+def test_it_reads_the_notes_of_a_model_that_issued_under_two_names(workspace, export, analyst, make_clip):
+    first, second = (make_clip(number, has_note=True, bps=500) for number in (1, 2))
+    for clip in (first, replace(second, model="renamed")):
+        workspace.ledger.record(clip, b"")
+    analyst.restore(export("a"), PASSPHRASE)
+    context = (1, "note", second.model_id, second.clip_id)
+    assert analyst.workspace.keys.derive(*context) == workspace.keys.derive(*context)
+
+
 def test_it_holds_no_key_from_which_more_could_be_derived(workspace, export, analyst, make_clip):
     workspace.ledger.record(make_clip(has_note=True, bps=500), b"")
     workspace.keys.rotate()
