@@ -1,5 +1,8 @@
 """The one error family. Each message names the cause and, where there is one, what to do."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class StudioError(Exception):
     """Something that the user can understand and usually fix. Shown without a traceback."""
@@ -35,3 +38,12 @@ class TrainingError(StudioError):
 
 class TrainingStoppedError(TrainingError):
     """A run was asked to stop, and has saved a checkpoint to resume from."""
+
+
+@contextmanager
+def os_errors_as(kind: type[StudioError], failure: str, advice: str = "") -> Iterator[None]:
+    """Turn an OSError into "`failure`: its cause. `advice`"."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"{failure}: {error.strerror or error}. {advice}".rstrip()) from error

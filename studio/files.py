@@ -1,14 +1,13 @@
-"""Files that appear whole or not at all."""
+"""Writing files that appear whole or not at all."""
 
-import hashlib
 import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BufferedIOBase, BufferedRandom
+from io import BufferedRandom
 from pathlib import Path
 
-from studio.errors import StudioError
+from studio.errors import StudioError, os_errors_as
 
 _OPEN_FILES = Path("/proc/self/fd")
 
@@ -16,28 +15,6 @@ _OPEN_FILES = Path("/proc/self/fd")
 def refuse_existing(path: Path) -> None:
     if path.exists():
         raise StudioError(f"{path} already exists. Choose another name, or remove it first.")
-
-
-def unchanged(path: Path) -> Callable[[], None]:
-    """A check that fails once the file is no longer as it is now, for work that reads it more than once."""
-
-    def state() -> tuple[int, int, int] | None:
-        with suppress(OSError):
-            status = path.stat()
-            return status.st_ino, status.st_size, status.st_mtime_ns
-        return None
-
-    def check() -> None:
-        if state() != first:
-            raise StudioError(f"{path} changed while it was being read. Try again when nothing is writing to it.")
-
-    first = state()
-    return check
-
-
-def sha256_of(file: BufferedIOBase) -> str:
-    file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
@@ -58,6 +35,11 @@ def whole_file(path: Path, *, overwrite: bool = False, private: bool = False) ->
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes, *, overwrite: bool = False, private: bool = False) -> None:
+    with whole_file(path, overwrite=overwrite, private=private) as draft:
+        draft.write_bytes(content)
 
 
 @contextmanager
@@ -88,11 +70,9 @@ def whole_stream(path: Path, *, overwrite: bool = False) -> Iterator[BufferedRan
 
 @contextmanager
 def _writing(path: Path) -> Iterator[None]:
-    try:
+    with os_errors_as(StudioError, f"Cannot write {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
         yield
-    except OSError as error:
-        raise StudioError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def _draft_name(path: Path) -> Path:

@@ -5,17 +5,7 @@ from collections.abc import Container, Sequence
 from pathlib import Path
 
 from studio.errors import UsageError
-
-Identity = tuple[int, int]
-
-
-def identity(path: Path) -> Identity | None:
-    """The same for every name and link of one file; None where there is no file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+from studio.sameness import Identity, identity
 
 
 def comparable_name(path: str | Path) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from studio.audio.resample import resample
 from studio.audio.sound import Samples
-from studio.errors import AudioError
+from studio.errors import AudioError, os_errors_as
 
 _TUNE_RATE = 22050
 # 104 beats a minute: no figure in the tune repeats at a whole number of seconds.
@@ -21,10 +21,8 @@ def load_sound(file: str, rate: int) -> Samples:
     """A file as one channel at `rate`, without silence at its ends. It is read again only if it changes."""
     # No shell expands the "~" in "music:file=~/a.mp3". Path.expanduser would raise on a name such as "~a.mp3".
     path = Path(os.path.expanduser(file)).absolute()  # noqa: PTH111
-    try:
+    with os_errors_as(AudioError, f"Cannot read {file}"):
         modified_ns = path.stat().st_mtime_ns
-    except OSError as error:
-        raise AudioError(f"Cannot read {file}: {error.strerror}.") from error
     return _load(path, modified_ns, rate)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.audio.sound import Samples
-from studio.errors import AudioError
+from studio.errors import AudioError, os_errors_as
 
 FAN_OUT = 16
 """Cells of one level of the pyramid that make a cell of the next."""
@@ -58,14 +58,11 @@ def spool_tracks(blocks: Iterable[Samples], rate: int, channels: int) -> list[Tr
 
     The samples are mapped from nameless temporary files, so a long recording does not have to fit in memory.
     """
-    try:
-        with ExitStack() as stack:
-            spools = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(channels)]
-            for block in blocks:
-                for spool, channel in zip(spools, block, strict=True):
-                    spool.write(channel.tobytes())
-            if not spools[0].tell():
-                raise AudioError("The file holds no sound.")
-            return [Track(np.asarray(np.memmap(spool, np.float32, "r")), rate) for spool in spools]
-    except OSError as error:
-        raise AudioError(f"Cannot keep the waveform in the temporary folder: {error.strerror or error}.") from error
+    with os_errors_as(AudioError, "Cannot keep the waveform in the temporary folder"), ExitStack() as stack:
+        spools = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(channels)]
+        for block in blocks:
+            for spool, channel in zip(spools, block, strict=True):
+                spool.write(channel.tobytes())
+        if not spools[0].tell():
+            raise AudioError("The file holds no sound.")
+        return [Track(np.asarray(np.memmap(spool, np.float32, "r")), rate) for spool in spools]

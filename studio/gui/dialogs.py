@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
 
 from studio.gui.widgets.basics import Label, column
+from studio.sameness import identity
 
 AUDIO_FILES = "Audio and video (*.wav *.flac *.mp3 *.m4a *.aac *.ogg *.opus *.amr *.mp4 *.webm *.npy)"
 ALL_FILES = "All files (*)"
@@ -106,7 +107,7 @@ class FileChooser:
                 path = path.with_name(path.name + suffixes.get(dialog.selectedNameFilter(), next(iter(kinds))))
             if not path.exists():
                 then(path, False)
-            elif any(source.exists() and path.samefile(source) for source in inputs):
+            elif identity(path) in map(identity, inputs):
                 inform(self._parent, purpose, f"{path.name} is an input and is never replaced. Choose another name.")
             else:
                 confirm(self._parent, "Replace", f"{path.name} already exists. Replace it?", lambda: then(path, True))

@@ -10,15 +10,15 @@ from typing import Any
 
 from studio.audio.write import file_format
 from studio.errors import AudioError, StudioError, UsageError
-from studio.files import sha256_of
 from studio.issuing.clip import Receipt
 from studio.issuing.issue import Issuer
 from studio.issuing.manifest import Order
 from studio.issuing.parallel import side_by_side
 from studio.issuing.source import open_speech
 from studio.models.shelf import Shelf
-from studio.outputs import check_output, comparable_name, identity
+from studio.outputs import check_output, comparable_name
 from studio.progress import Progress, part
+from studio.sameness import identity, sha256_of
 from studio.vocoders.table import MelFormat
 from studio.workspace.workspace import Workspace
 
@@ -98,8 +98,7 @@ class Deliverer:
                     digest = self._digest(order.input, issuer.model.card.mel)
                 except AudioError as error:
                     return Delivery(order, error=str(error))
-                with order.output.open("rb") as file:
-                    receipt = issuer.saved_as(sha256_of(file), digest, None if self._mark else order.seed)
+                receipt = issuer.saved_as(sha256_of(order.output), digest, None if self._mark else order.seed)
                 return Delivery(order, receipt, repeated=True) if receipt else None
         return None
 

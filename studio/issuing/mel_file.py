@@ -15,8 +15,8 @@ from studio.audio.blocks import watched
 from studio.audio.limits import TO_ISSUE
 from studio.audio.sound import Samples
 from studio.errors import AudioError
-from studio.files import unchanged
 from studio.progress import Progress, no_progress
+from studio.sameness import unchanged
 from studio.vocoders.table import MelFormat
 
 # Full-scale sound stays under 3, and no common floor lies under ln(1e-12). Decibels and powers fall outside.

@@ -12,9 +12,9 @@ from studio.audio.limits import TO_ISSUE, check_audio
 from studio.audio.read import AudioFile, channel_products, mono_weights
 from studio.audio.sound import Audio, Samples
 from studio.errors import AudioError, DamageWarning
-from studio.files import unchanged
 from studio.issuing.mel_file import MelFile
 from studio.progress import Progress, no_progress
+from studio.sameness import unchanged
 from studio.vocoders.table import MelFormat
 
 Source = str | Path | Audio

@@ -1,10 +1,11 @@
 """Where a clip waits between its making and its saving. Imports no torch."""
 
+import hashlib
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -14,8 +15,8 @@ from studio.audio.blocks import BLOCK_SAMPLES
 from studio.audio.limits import TO_LOAD
 from studio.audio.sound import Audio, Samples
 from studio.audio.write import Frames, file_format, to_frames, to_samples, write_frames
-from studio.errors import StudioError
-from studio.files import refuse_existing, sha256_of, whole_stream
+from studio.errors import StudioError, os_errors_as
+from studio.files import refuse_existing, whole_stream
 
 _IN_MEMORY_BYTES = 1 << 23
 
@@ -70,7 +71,8 @@ class Spool:
         with whole_stream(path, overwrite=overwrite) as file:
             write_frames(self._frames(), self.rate, self.channels, path.suffix, file)
             if announce:
-                announce(sha256_of(file))
+                file.seek(0)
+                announce(hashlib.file_digest(file, "sha256").hexdigest())
 
     def _frames(self) -> Iterator[Frames]:
         size, frame_bytes = BLOCK_SAMPLES // self.channels, 2 * self.channels
@@ -86,12 +88,6 @@ def _close(file: IO[bytes]) -> None:
         file.close()
 
 
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StudioError(
-            f"Cannot keep the clip in the folder for temporary files: {error.strerror or error}. "
-            "Free some space there, or name another folder in the environment variable TMPDIR."
-        ) from error
+def _explained() -> AbstractContextManager[None]:
+    advice = "Free some space there, or name another folder in the environment variable TMPDIR."
+    return os_errors_as(StudioError, "Cannot keep the clip in the folder for temporary files", advice)

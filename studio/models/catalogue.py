@@ -7,7 +7,7 @@ from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from studio.errors import ModelError, UsageError
+from studio.errors import ModelError, UsageError, os_errors_as
 from studio.files import whole_file
 from studio.models.card import CARD_FILE, DEFAULT_MODEL, Card, read_card, write_card
 from studio.paths import shipped, user_folder
@@ -79,7 +79,7 @@ def install_model(source: Path, name: str, *, renumber: bool = False) -> Card:
 
     check_name(name)
     card, home = read_card(source), user_folder(USER_MODELS)
-    try:
+    with os_errors_as(ModelError, f"Cannot install the model in {home}"):
         home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         home.mkdir(exist_ok=True)
         with FileLock(home / ".lock"), TemporaryDirectory(prefix=_STAGING, dir=home) as staging:
@@ -101,8 +101,6 @@ def install_model(source: Path, name: str, *, renumber: bool = False) -> Card:
                     shutil.copyfile(weights, draft)
             write_card(card, copy)
             copy.rename(home / candidate)
-    except OSError as error:
-        raise ModelError(f"Cannot install the model in {home}: {error.strerror or error}.") from error
     return card
 
 

@@ -9,12 +9,13 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from studio.errors import ModelError, StudioError, UsageError
-from studio.files import refuse_existing, whole_file
+from studio.errors import ModelError, StudioError, UsageError, os_errors_as
+from studio.files import refuse_existing, write_whole
 from studio.models.card import CARD_FILE, Card, read_card, write_card
 from studio.models.catalogue import check_name, find_model, install_model
 from studio.models.importing_formats import Checkpoint, read_checkpoint
 from studio.models.weights import DECODER_FILE, GENERATOR_FILE, load_decoder, load_generator, read_weights
+from studio.sameness import sha256_of
 from studio.vocoders.priorgrad import ENERGY_MAX
 from studio.vocoders.table import VOCODERS
 from studio.vocoders.vocoder import build_vocoder
@@ -39,13 +40,11 @@ def export_model(model: str | Path, destination: Path) -> Card:
     """Copy a model into the new folder `destination`, whole or not at all."""
     source = find_model(model)
     refuse_existing(destination)
-    try:
+    with os_errors_as(StudioError, f"Cannot write {destination}"):
         destination.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".", dir=destination.parent) as staging:
             card = _copy(source, Path(staging, "model"))
             Path(staging, "model").rename(destination)
-    except OSError as error:
-        raise StudioError(f"Cannot write {destination}: {error.strerror or error}.") from error
     return card
 
 
@@ -57,8 +56,7 @@ def _copy(source: Path, destination: Path) -> Card:
         load_decoder(source, card)
     for file, sha256 in ((GENERATOR_FILE, card.generator_sha256), (DECODER_FILE, card.decoder_sha256)):
         if sha256:
-            with whole_file(destination / file) as draft:
-                draft.write_bytes(read_weights(source / file, sha256))
+            write_whole(destination / file, read_weights(source / file, sha256))
     write_card(card, destination)
     return card
 
@@ -70,10 +68,8 @@ def _convert(checkpoint: Checkpoint, source: Path, energy_min: Path | None, dest
     vocoder.load_state_dict(vocoder.state_dict() | checkpoint.weights | statistics)
     # Full precision, unlike the models trained here: the result is to equal the maker's.
     data = safetensors.torch.save(vocoder.state_dict())
-    with whole_file(destination / GENERATOR_FILE) as draft:
-        draft.write_bytes(data)
-    with source.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    write_whole(destination / GENERATOR_FILE, data)
+    sha256 = sha256_of(source)
     card = Card(
         name=checkpoint.vocoder,
         scheme="plain",

@@ -4,8 +4,8 @@ The papers' large fully connected layers are stored in 8 bits, with a scale for 
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,8 +13,8 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from studio.errors import ModelError
-from studio.files import whole_file
+from studio.errors import ModelError, os_errors_as
+from studio.files import write_whole
 from studio.models.card import Card
 from studio.schemes.gated.layers import Dense
 from studio.schemes.interface import Decoder, Generator, build_decoder, build_generator
@@ -38,8 +38,7 @@ def save_weights(network: nn.Module, path: Path) -> str:
             scales = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
             tensors |= {f"{name}.weight": (weight / scales).round().to(torch.int8), f"{name}.weight{_SCALES}": scales}
     data = safetensors.torch.save(tensors)
-    with whole_file(path, overwrite=True) as draft:
-        draft.write_bytes(data)
+    write_whole(path, data, overwrite=True)
     return hashlib.sha256(data).hexdigest()
 
 
@@ -91,9 +90,5 @@ def _check_room(path: Path, dense_widths: Sequence[int]) -> None:
             raise ModelError(f"{path} is too small for the layers in its card: one of the two is damaged. {_ADVICE}")
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ModelError(f"Cannot read the weights {path}: {error.strerror}.") from error
+def _reading(path: Path) -> AbstractContextManager[None]:
+    return os_errors_as(ModelError, f"Cannot read the weights {path}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from studio.evaluation.bench.measures import MEASURES
 from studio.evaluation.bench.results import WHOLE_CORPUS, Benchmark, Row
 from studio.evaluation.bench.suites import SUITES
-from studio.files import refuse_existing, whole_file
+from studio.files import refuse_existing, whole_file, write_whole
 from studio.reporting.tables import write_rows
 
 _FORMATS = ("json", "csv", "md", "png", "svg")
@@ -30,8 +30,7 @@ def write_benchmark(result: Benchmark, folder: Path, overwrite: bool = False) ->
             refuse_existing(file)
     write_rows(_COLUMNS, _records(result), csv_file, overwrite)
     for file, text in ((json_file, json.dumps(result.to_json(), indent=2)), (markdown_file, _markdown(result))):
-        with whole_file(file, overwrite=overwrite) as draft:
-            draft.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+        write_whole(file, (text + "\n").encode(errors="backslashreplace"), overwrite=overwrite)
     figure = plot(result, WHOLE_CORPUS)
     title = f"{SUITES[result.suite].title}: {result.model}, trials: {result.trials}"
     figure.suptitle(title, x=0.01, ha="left", size=10, parse_math=False)

@@ -1,11 +1,11 @@
 """Checking that a report is as it was signed."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.errors import StudioError, UsageError
+from studio.errors import StudioError, UsageError, os_errors_as
 from studio.reporting import signing
+from studio.sameness import sha256_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,9 @@ def check_report(path: Path, public_key: Path | None = None) -> CheckedReport:
     report = signing.read_signed(json_path)
     if public_key and report["public_key"] != signing.public_hex(signing.read_public_key(public_key)):
         raise StudioError(f"{json_path} was not signed with the key in {public_key}.")
-    if report.get("pdf_sha256") != hashlib.sha256(signing.read_bytes(pdf_path)).hexdigest():
+    with os_errors_as(StudioError, f"Cannot read {pdf_path}"):
+        pdf_sha256 = sha256_of(pdf_path)
+    if report.get("pdf_sha256") != pdf_sha256:
         raise StudioError(f"{pdf_path} is not the PDF that was signed: it has been changed or replaced.")
     case, examiner, created_at = (str(report.get(name)) for name in ("case", "examiner", "created_at"))
     return CheckedReport(case, examiner, created_at, report["public_key"], public_key is not None)

@@ -11,7 +11,7 @@ from typing import Any
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from studio.errors import AudioError, UsageError
-from studio.files import refuse_existing, sha256_of, whole_file
+from studio.files import refuse_existing, whole_file, write_whole
 from studio.paths import APP_NAME
 from studio.progress import Progress, no_progress
 from studio.reporting import signing, wording
@@ -20,6 +20,7 @@ from studio.reporting.pdf import typeset
 from studio.reporting.spectrogram import RANGE_DB, TOP_HZ, spectrogram
 from studio.reporting.tables import as_json
 from studio.reporting.timeline import how_found, lane_name, lines, strongest_span
+from studio.sameness import sha256_of
 from studio.tracing.result import Verdict, Verification
 from studio.workspace.database import now
 from studio.workspace.summary import summarize
@@ -120,14 +121,12 @@ def _save_picture(result: Verification, target: Path) -> dict[str, Any] | None:
     longest = max(range(len(result.tracks)), key=lambda number: result.tracks[number].duration_s, default=0)
     track = span.track if (span := strongest_span(result)) else longest
     try:
-        with Path(result.file).open("rb") as file:
-            if sha256_of(file) != result.sha256:
-                return None
+        if sha256_of(Path(result.file)) != result.sha256:
+            return None
         grey = spectrogram(Path(result.file), result.duration_s, track)
     except (OSError, AudioError):
         return None
-    with whole_file(target) as draft:
-        draft.write_bytes(grey.tobytes())
+    write_whole(target, grey.tobytes())
     height, width = grey.shape
     scales = {"width": width, "height": height, "top_hz": TOP_HZ, "range_db": RANGE_DB}
     return {"file": target.name, "track": track} | scales

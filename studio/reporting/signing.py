@@ -8,7 +8,7 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from studio.errors import StudioError
+from studio.errors import StudioError, os_errors_as
 from studio.workspace.examiners import Examiners
 from studio.workspace.workspace import Workspace
 
@@ -21,7 +21,7 @@ def choose_key(workspace: Workspace, examiner: str, passphrase: str | None, file
         return Examiners(workspace).signing_key(examiner, passphrase)
     password = (passphrase or "").encode(errors="surrogateescape") if is_encrypted(file) else None
     try:
-        key = serialization.load_pem_private_key(read_bytes(file), password)
+        key = serialization.load_pem_private_key(_read(file), password)
     except (ValueError, TypeError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, Ed25519PrivateKey):
@@ -31,12 +31,12 @@ def choose_key(workspace: Workspace, examiner: str, passphrase: str | None, file
 
 
 def is_encrypted(file: Path) -> bool:
-    return b"BEGIN ENCRYPTED PRIVATE KEY" in read_bytes(file)
+    return b"BEGIN ENCRYPTED PRIVATE KEY" in _read(file)
 
 
 def read_public_key(path: Path) -> Ed25519PublicKey:
     try:
-        key = serialization.load_pem_public_key(read_bytes(path))
+        key = serialization.load_pem_public_key(_read(path))
     except (ValueError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, Ed25519PublicKey):
@@ -61,7 +61,7 @@ def sign(report: dict[str, Any], key: Ed25519PrivateKey) -> bytes:
 def read_signed(path: Path) -> dict[str, Any]:
     """The report in a signed JSON file, once its signature holds under the `public_key` that it names."""
     try:
-        document = json.loads(read_bytes(path), object_pairs_hook=_without_repeats)
+        document = json.loads(_read(path), object_pairs_hook=_without_repeats)
         report = document["report"]
         if report["version"] > REPORT_VERSION:
             raise StudioError(f"{path} is from a newer version of TriniMark Studio. Upgrade to check it.")
@@ -76,11 +76,9 @@ def read_signed(path: Path) -> dict[str, Any]:
     return report
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
+def _read(path: Path) -> bytes:
+    with os_errors_as(StudioError, f"Cannot read {path}"):
         return path.read_bytes()
-    except OSError as error:
-        raise StudioError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 
 def _canonical(report: dict[str, Any]) -> bytes:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from studio.files import whole_file
+from studio.files import whole_file, write_whole
 from studio.reporting.timeline import lane_name, lines
 from studio.tracing.result import Segment, Verification
 from studio.tracing.timeline import edits, unmarked
@@ -65,8 +65,7 @@ def write_rows(columns: Sequence[str], rows: Iterable[Iterable[object]], path: P
 
 def write_json(results: Sequence[Verification], path: Path, overwrite: bool = False) -> None:
     """A list of the objects that `trinimark verify --json` prints."""
-    with whole_file(path, overwrite=overwrite) as draft:
-        draft.write_text(json.dumps(list(map(as_json, results)), indent=2) + "\n", encoding="ascii")
+    write_whole(path, (json.dumps(list(map(as_json, results)), indent=2) + "\n").encode(), overwrite=overwrite)
 
 
 def _lists_as_text(result: Verification) -> dict[str, str]:

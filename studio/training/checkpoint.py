@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from studio.errors import TrainingError
-from studio.files import whole_file
+from studio.files import write_whole
 
 Moments = dict[int, dict[str, Tensor]]
 
@@ -26,8 +26,7 @@ def save_checkpoint(path: Path, networks: nn.Module, moments: Moments, phase: st
         raise TrainingError("The weights are no longer numbers (NaN). The last good checkpoint is kept.")
     tensors = {name: value.cpu().contiguous() for name, value in tensors.items()}
     tensors[f"position/{phase}"] = torch.tensor(step)
-    with whole_file(path, overwrite=True) as draft:
-        draft.write_bytes(safetensors.torch.save(tensors | {_CHECKSUM: torch.tensor(_checksum(tensors))}))
+    write_whole(path, safetensors.torch.save(tensors | {_CHECKSUM: torch.tensor(_checksum(tensors))}), overwrite=True)
 
 
 def load_checkpoint(path: Path, networks: nn.Module, phases: Sequence[str]) -> tuple[int, int, Moments]:

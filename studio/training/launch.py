@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from studio.errors import TrainingError
+from studio.errors import TrainingError, os_errors_as
 from studio.models.catalogue import check_name, model_folders
 from studio.paths import user_folder
 from studio.training.follow import Follower, RunState, Status
@@ -91,7 +91,7 @@ class Runs:
         options = [f"--out={path}", *([f"--device={self._device}"] if self._device else [])]
         # The process runs this very package, installed or not, whatever the working folder holds.
         search_path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
-        try:
+        with os_errors_as(TrainingError, f"Cannot start a run in {path}"):
             self.home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.mkdir(parents=True, exist_ok=True)
             with follower.run.output.open("ab") as output:
@@ -104,8 +104,6 @@ class Runs:
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
-        except OSError as error:
-            raise TrainingError(f"Cannot start a run in {path}: {error.strerror or error}.") from error
         self._launches[path] = _Launch(process, before.log)
 
 

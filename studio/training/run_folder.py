@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from studio.errors import TrainingError, UsageError
-from studio.files import whole_file
+from studio.files import write_whole
 from studio.training.config import RunConfig
 
 Event = dict[str, Any]
@@ -97,8 +97,7 @@ class RunFolder:
         self.save_config(config)
 
     def save_config(self, config: RunConfig) -> None:
-        with whole_file(self.config_file, overwrite=True) as draft:
-            draft.write_text(config.model_dump_json(indent=2), encoding="utf-8")
+        write_whole(self.config_file, config.model_dump_json(indent=2).encode(), overwrite=True)
 
     def prepare(self) -> None:
         """Clear what a kill left half written, and set room aside to report a full disk."""
@@ -111,8 +110,7 @@ class RunFolder:
 
     def ask_to_stop(self) -> None:
         """From any process. The run finishes its step and saves a checkpoint first."""
-        with whole_file(self._stop, overwrite=True):
-            pass
+        write_whole(self._stop, b"", overwrite=True)
 
     @property
     def stop_asked(self) -> bool:

@@ -15,7 +15,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from studio.errors import WorkspaceError
-from studio.files import sha256_of
+from studio.sameness import sha256_of
 from studio.workspace.backup import move_in, refuse_workspace
 from studio.workspace.database import SCHEMA, Database, now
 from studio.workspace.ledger import Format, Ledger
@@ -91,8 +91,7 @@ def _listing(members: dict[str, Path]) -> bytes:
     """What is signed: the name and hash of every file."""
     parts = ["TriniMark export"]
     for name in sorted(members):
-        with members[name].open("rb") as file:
-            parts += [name, sha256_of(file)]
+        parts += [name, sha256_of(members[name])]
     return frame(*parts)
 
 

@@ -22,7 +22,7 @@ from typing import IO, Any
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers import AEADEncryptionContext, Cipher, algorithms, modes
 
-from studio.errors import UsageError, WorkspaceError
+from studio.errors import UsageError, WorkspaceError, os_errors_as
 from studio.files import refuse_existing, whole_file
 from studio.workspace.passphrase import SALT_BYTES, check_strength, stretch
 from studio.workspace.workspace import MODELS_FOLDER, Workspace, creation_lock
@@ -91,11 +91,8 @@ class SealedFile:
 
 
 def read_sealed(path: Path) -> SealedFile:
-    try:
-        with path.open("rb") as file:
-            header = file.read(_HEADER_BYTES)
-    except OSError as error:
-        raise WorkspaceError(f"Cannot read {path}: {error.strerror or error}.") from error
+    with os_errors_as(WorkspaceError, f"Cannot read {path}"), path.open("rb") as file:
+        header = file.read(_HEADER_BYTES)
     if header[:16] not in _KINDS:
         raise WorkspaceError(f"{path} is not a TriniMark Studio backup or export.")
     sealed = SealedFile(path, header, _KINDS[header[:16]])

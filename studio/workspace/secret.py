@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from studio.errors import WorkspaceError
-from studio.files import whole_file
+from studio.files import write_whole
 
 SECRET_BYTES = 32
 
@@ -31,8 +31,7 @@ class Secret:
 
 
 def write_key_file(path: Path) -> None:
-    with whole_file(path, private=True) as draft:
-        draft.write_text(secrets.token_bytes(SECRET_BYTES).hex() + "\n", encoding="ascii")
+    write_whole(path, (secrets.token_bytes(SECRET_BYTES).hex() + "\n").encode(), private=True)
 
 
 def read_key_file(path: Path) -> Secret:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from studio.errors import WorkspaceError
+from studio.errors import WorkspaceError, os_errors_as
 from studio.files import whole_file
 from studio.workspace.audit import AuditLog
 from studio.workspace.database import SCHEMA, Database
@@ -74,10 +74,8 @@ class Workspace:
 
     @staticmethod
     def exists(path: Path) -> bool:
-        try:
+        with os_errors_as(WorkspaceError, f"Cannot look into the workspace {path}"):
             return (path / DATABASE_FILE).exists()
-        except OSError as error:
-            raise WorkspaceError(f"Cannot look into the workspace {path}: {error.strerror}.") from error
 
     @cached_property
     def tags(self) -> "Tags":
@@ -124,12 +122,10 @@ def creation_lock(path: Path) -> Iterator[None]:
     """Make the folder, and let one process at a time put a workspace into it or take an export out."""
     from filelock import FileLock  # Its import would slow every command, and only creation needs it.
 
-    try:
+    with os_errors_as(WorkspaceError, f"Cannot create files in the workspace {path}"):
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(path / ".lock"):
             yield
-    except OSError as error:
-        raise WorkspaceError(f"Cannot create files in the workspace {path}: {error.strerror or error}.") from error
 
 
 def _create(path: Path) -> None:

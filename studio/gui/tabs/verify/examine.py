@@ -19,6 +19,7 @@ from studio.gui.lanes.content import MOST_LANES, Lane, Span
 from studio.gui.wording import VERDICTS, clock
 from studio.progress import Progress
 from studio.reporting.timeline import Line, lines
+from studio.sameness import FileState, file_state
 from studio.tracing.result import Segment, Verification
 
 LONGEST_SELECTION_S = 600
@@ -30,8 +31,7 @@ class Finding:
 
     path: Path
     result: Verification
-    stamp: tuple[int, int] | None
-    """The file's size and time when it was examined."""
+    state_when_examined: FileState | None
     selection: tuple[float, float] | None = None
     whole: Verification | None = None
     """For a selection: the result for the file that it lies in."""
@@ -46,8 +46,8 @@ class Finding:
 
 
 def examine_file(studio: Studio, path: Path, progress: Progress) -> Finding:
-    stamp = _stamp(path)
-    return Finding(path, studio.verify(path, progress=progress), stamp)
+    state = file_state(path)
+    return Finding(path, studio.verify(path, progress=progress), state)
 
 
 def examine_selection(studio: Studio, whole: Finding, selection: tuple[float, float], progress: Progress) -> Finding:
@@ -83,7 +83,7 @@ def examine_selection(studio: Studio, whole: Finding, selection: tuple[float, fl
         segments=tuple(map(in_file, result.segments)),
     )
     studio.log_verification(result)
-    return Finding(whole.path, result, whole.stamp, selection, whole.file_result)
+    return Finding(whole.path, result, whole.state_when_examined, selection, whole.file_result)
 
 
 def _excerpt(path: Path, track: int, selection: tuple[float, float], progress: Progress) -> Audio:
@@ -168,14 +168,6 @@ def _selection_suffix(selection: tuple[float, float] | None) -> str:
     return f" [{clock(selection[0])} to {clock(selection[1])}]" if selection else ""
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
-
-
 def _check_unchanged(finding: Finding) -> None:
-    if _stamp(finding.path) != finding.stamp:
+    if file_state(finding.path) != finding.state_when_examined:
         raise AudioError(f"{finding.path.name} has changed or moved since it was verified. Drop it here again.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.files import whole_file
+from studio.files import write_whole
 from studio.gui.dialogs import ALL_FILES, FileChooser, Form
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.basics import Button, Panel, line_edit, row
@@ -68,8 +68,7 @@ def ask_for_public_key(page: Page) -> None:
             return "This examiner has no key yet. Their first report makes one."
 
         def write(path: Path, overwrite: bool) -> None:
-            with whole_file(path, overwrite=overwrite) as draft:
-                draft.write_text(public_pem(kept.public_key), encoding="ascii")
+            write_whole(path, public_pem(kept.public_key).encode(), overwrite=overwrite)
 
         page.save("the public key", kept.name, {".pem": "Public key"}, write)
         return None
