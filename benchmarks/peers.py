@@ -17,7 +17,8 @@ from diffwave.model import DiffWave
 from diffwave.params import params
 
 from studio import Audio, Studio
-from studio.audio.read import find_audio, read_audio, to_mono
+from studio.audio.mono import to_mono
+from studio.audio.read import find_audio, read_audio
 from studio.audio.resample import resample
 
 RATE, CLIP_S, CLIPS, ROUNDS, USERS = 22050, 6, 12, 5, 1000

@@ -12,7 +12,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from studio.errors import UsageError
 from studio.paths import default_workspace
 from studio.progress import Progress, no_progress
 from studio.tracing.result import FALSE_MATCH_LIMIT, Reading, Verification
@@ -20,7 +19,7 @@ from studio.workspace.users import NewUser, User
 from studio.workspace.workspace import ExportStamp, Workspace
 
 if TYPE_CHECKING:
-    from studio.audio.sound import Audio
+    from studio.audio.sound import Audio, Source
     from studio.evaluation.bench.results import Benchmark
     from studio.issuing.clip import Clip
     from studio.issuing.delivery import Delivery
@@ -30,8 +29,6 @@ if TYPE_CHECKING:
     from studio.reporting.check import CheckedReport
     from studio.training.run_folder import Event
     from studio.workspace.summary import Summary
-
-    Source = str | Path | Audio
 
 
 class Studio:
@@ -110,17 +107,9 @@ class Studio:
 
     def restore(self, path: str | Path, passphrase: str, *, signer: str | None = None) -> Summary:
         """Make this workspace from a backup or an export, or update it from a newer export, signed by `signer`."""
-        from studio.workspace.backup import restore_backup
-        from studio.workspace.export import install_export
-        from studio.workspace.sealed import EXPORT, read_sealed
+        from studio.workspace.restore import restore
 
-        sealed = read_sealed(Path(path))
-        if sealed.kind == EXPORT:
-            install_export(sealed, self.path, passphrase, signer)
-        elif signer is None:
-            restore_backup(sealed, self.path, passphrase)
-        else:
-            raise UsageError(f"{path} is a backup, which has no signer. Only exports are signed.")
+        restore(Path(path), self.path, passphrase, signer)
         return self.summary()
 
     def models(self, on_problem: Callable[[str], object] = warnings.warn) -> list[Card]:
@@ -239,7 +228,7 @@ class Studio:
 
         defaults = Defaults([Path(file) for file in inputs], bps, note, seed, model)
         orders, workspace = read_manifest(Path(manifest), Path(out) if out else None, defaults), self.workspace
-        from studio.issuing.delivery import Deliverer
+        from studio.issuing.delivery import Deliverer  # Only now, so that a bad manifest is refused at once.
 
         return Deliverer(workspace, self._models(), mark, overwrite).deliver(orders, on_delivery, progress)
 
@@ -337,25 +326,20 @@ class Studio:
 
         With `resume`, a run that this same call began goes on from its checkpoint.
         """
-        from studio.models.card import read_card
-        from studio.models.catalogue import find_model
         from studio.training.config import RunConfig, read_settings
+        from studio.training.run_folder import RunFolder
+        from studio.training.supervisor import inherited_bps, supervise
 
-        if start_from and not bps and (parent := read_card(find_model(start_from))).scheme == scheme and parent.shape:
-            bps = parent.bps
         run = RunConfig(
             stage=stage,
             data=Path(data),
             scheme=scheme,
             vocoder=vocoder,
-            bps=tuple(bps),
+            bps=tuple(bps) or inherited_bps(start_from, scheme),
             start_from=start_from,
             vocoder_from=vocoder_from,
             settings=read_settings(preset, Path(config) if config else None, scheme),
         )
-        from studio.training.run_folder import RunFolder
-        from studio.training.supervisor import supervise
-
         return supervise(RunFolder(Path(out), on_event), run, self.device, resume=resume)
 
     def resume_training(self, out: str | Path, *, on_event: Callable[[Event], object] | None = None) -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from studio.audio.mono import mono_at
 from studio.audio.resample import resample
 from studio.audio.sound import Samples
 from studio.errors import AudioError, os_errors_as
@@ -28,10 +29,10 @@ def load_sound(file: str, rate: int) -> Samples:
 
 @functools.lru_cache(maxsize=4)
 def _load(path: Path, modified_ns: int, rate: int) -> Samples:
-    from studio.audio.read import read_audio, to_mono
+    from studio.audio.read import read_audio
 
     audio = read_audio(path)
-    samples = np.trim_zeros(resample(to_mono(audio), audio.rate, rate))
+    samples = np.trim_zeros(mono_at(audio, rate))
     if not samples.any():
         raise AudioError(f"{path.name} is silent. Choose a file with sound in it.")
     return samples

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import av
 import numpy as np
 
+from studio.audio.blocks import in_pieces
 from studio.audio.sound import Samples
 from studio.audio.wav import WavLayout, length_damage
 from studio.errors import AudioError
@@ -76,17 +77,10 @@ class MediaDecoder:
         self._mp3_sizes: dict[int, int] = {}
 
     def blocks(self, length: int) -> Iterator[Samples]:
-        """Blocks of shape (channels, about `length`)."""
-        pieces, held = [], 0
-        for piece in self._pieces():
-            pieces.append(piece)
-            held += piece.shape[1]
-            self._length += piece.shape[1]
-            if held >= length:
-                yield np.concatenate(pieces, axis=1)
-                pieces, held = [], 0
-        if held:
-            yield np.concatenate(pieces, axis=1)
+        """Blocks of shape (channels, at most `length`)."""
+        for block in in_pieces(self._pieces(), length):
+            self._length += block.shape[1]
+            yield block
 
     def damage(self) -> str | None:
         """What was wrong, once `blocks` has ended."""

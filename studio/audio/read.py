@@ -4,15 +4,16 @@ import io
 import os
 import stat
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import av
 import numpy as np
 
-from studio.audio.blocks import BLOCK_SAMPLES
+from studio.audio.blocks import BLOCK_SAMPLES, join
 from studio.audio.limits import TO_LOAD, TO_READ, check_form, check_samples
 from studio.audio.media import MediaDecoder, sound_tracks
 from studio.audio.sound import Audio, Samples
@@ -68,6 +69,15 @@ class AudioFile:
             raise self._failure(error) from error
         self.damage = self._decoder.damage()
 
+    def load(self, check_duration: Callable[[float], object]) -> Audio:
+        """All of it. `check_duration` gets the seconds read so far, and raises when they are too many to hold."""
+        blocks, length = [], 0
+        for block in self.blocks():
+            blocks.append(block)
+            length += block.shape[1]
+            check_duration(length / self.rate)
+        return Audio(join(blocks), self.rate)
+
     def close(self) -> None:
         self._stack.close()
 
@@ -95,15 +105,12 @@ def count_tracks(path: Path) -> int:
 def read_audio(path: Path) -> Audio:
     """The whole first track, at its own rate, with all its channels. If damaged, what is there, with a warning."""
     with AudioFile(path) as file:
-        TO_LOAD.check(file.duration_s, file.rate, file.channels, path.name)
-        blocks, length = [], 0
-        for block in file.blocks():
-            blocks.append(block)
-            length += block.shape[1]
-            TO_LOAD.check(length / file.rate, file.rate, file.channels, path.name)
-        if file.damage:
-            warnings.warn(f"{path}: {file.damage}", DamageWarning, stacklevel=2)
-        return Audio(np.concatenate(blocks, axis=1), file.rate)
+        check_duration = partial(TO_LOAD.check, rate=file.rate, channels=file.channels, name=path.name)
+        check_duration(file.duration_s)
+        audio = file.load(check_duration)
+    if file.damage:
+        warnings.warn(f"{path}: {file.damage}", DamageWarning, stacklevel=2)
+    return audio
 
 
 def find_audio(paths: Iterable[Path]) -> Iterator[Path]:
@@ -122,26 +129,6 @@ def find_audio(paths: Iterable[Path]) -> Iterator[Path]:
             folders[:] = [name for name in folders if not name.startswith(".")]
             found += [Path(folder, name) for name in names if not name.startswith(".")]
         yield from sorted(found + [Path(error.filename) for error in unlisted])
-
-
-def to_mono(audio: Audio) -> Samples:
-    """One channel, of shape (length,). Inverted channels are turned over, and near-silent ones left out."""
-    if audio.channels == 1:
-        return audio.samples[0]
-    return mono_weights(channel_products(audio.samples)) @ audio.samples
-
-
-def channel_products(samples: Samples) -> Samples:
-    """(channels, channels): how the channels vary together. Those of a long sound's blocks may be summed."""
-    centred = samples - samples.mean(axis=1, keepdims=True)
-    return centred @ centred.T
-
-
-def mono_weights(products: Samples) -> Samples:
-    """(channels,): each channel's share in the mono sound."""
-    energies = products.diagonal()
-    weights = np.where(products[energies.argmax()] < 0, -1, 1) * (energies >= energies.max() / 100)
-    return (weights / np.count_nonzero(weights)).astype(np.float32)
 
 
 def _open(path: Path) -> io.BufferedReader:

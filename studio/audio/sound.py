@@ -1,6 +1,7 @@
 """Sound in memory."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,3 +35,7 @@ class Audio:
     @property
     def duration_s(self) -> float:
         return self.length / self.rate
+
+
+Source = str | Path | Audio
+"""A file's path, or sound in memory."""

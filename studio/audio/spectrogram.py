@@ -1,4 +1,4 @@
-"""Spectrograms of just the span in view, and the audible difference between two sounds' magnitudes."""
+"""Spectrograms of just the span in view."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from studio.audio.sound import Samples
-from studio.audio.spectrum import istft, stft
 
 FLOOR_DB = -100.0
 """Levels are relative to a full-scale sine, and never lower than this."""
 FRAME_S = 0.023
-BLOCK = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,21 +40,3 @@ def spectrogram(samples: Samples, rate: int, start_s: float, end_s: float, colum
     spectrum = scipy.fft.rfft(frames)
     power = np.maximum(spectrum.real**2 + spectrum.imag**2, np.float32(10 ** (FLOOR_DB / 10)))
     return Spectrogram(10 * np.log10(power), (first - 0.5) * hop / rate, (last + 0.5) * hop / rate)
-
-
-def magnitude_difference(changed: Samples, reference: Samples, rate: int) -> Samples:
-    """A sound whose short-time magnitudes are those by which the two differ, with the phase of `changed`.
-
-    Two sounds that differ only in phase give near silence, where plain subtraction would be as loud as either.
-    """
-    length = min(len(changed), len(reference))
-    size = frame_size(rate)
-    pieces = []
-    # In blocks, each with a frame of context at both ends, so that memory does not grow with the length.
-    for start in range(0, length, BLOCK):
-        first, last = max(0, start - size), min(length, start + BLOCK + size)
-        spectrum = stft(changed[first:last], size)
-        magnitude = np.abs(spectrum)
-        spectrum *= 1 - np.abs(stft(reference[first:last], size)) / np.maximum(magnitude, 1e-12)
-        pieces.append(istft(spectrum, last - first)[start - first :][:BLOCK])
-    return np.concatenate(pieces)

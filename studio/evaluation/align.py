@@ -7,7 +7,7 @@ match, they then give the exact sample.
 import numpy as np
 import scipy
 
-from studio.audio.read import to_mono
+from studio.audio.mono import to_mono
 from studio.audio.resample import resample
 from studio.audio.sound import Audio, Samples
 from studio.audio.spectrum import OVERLAP, mel_filters, stft

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from studio.audio.sound import Samples
+from studio.audio.sound import Samples, Source
 from studio.errors import UsageError
 from studio.issuing.clip import Clip, Receipt
 from studio.issuing.read_back import Sent, read_back, refuse_marked
 from studio.issuing.render import mark_recording, vocode
-from studio.issuing.source import Recording, Source, open_speech
+from studio.issuing.source import Recording, open_speech
 from studio.issuing.spool import Spool
+from studio.models.c_libraries import one_blas_thread
 from studio.models.shelf import Shelf, archive
-from studio.models.tuning import one_blas_thread
 from studio.progress import Progress, part
 from studio.schemes.keyed.shading import Shading
 from studio.tracing.note import note_bytes, note_capacity_bytes
@@ -48,7 +48,7 @@ class Issuer:
             "synthesized",
             self._clip_id(self._payloads, speech.digest, seed),
             lambda period, shading: vocode(
-                self.model, speech, period, self._seed(seed), part(progress, 0.02, 0.8), shading
+                self.model, speech, period, self._sampler_seed(seed), part(progress, 0.02, 0.8), shading
             ),
             progress,
         )
@@ -76,15 +76,17 @@ class Issuer:
                 return Receipt(ledger.get(clip_id), bits, self._note)
         return None
 
-    def _seed(self, seed: int) -> int:
+    def _sampler_seed(self, seed: int) -> int:
         """In a paper's scheme the mark is the sampler's noise, and no carriers could tell two seeds' clips apart."""
-        return min(seed, 0) if self.model.card.from_paper else seed
+        return 0 if self.model.card.from_paper and seed > 0 else seed
 
     def _clip_id(self, payloads: Payloads, digest: str, seed: int | None) -> str:
         """Follows from the request, so that asking again yields no second copy to compare with the first."""
         card = self.model.card
         how = (
-            f"marked/{card.mark_strength}" if seed is None else f"synthesized/{self._seed(seed)}/{card.synth_strength}"
+            f"marked/{card.mark_strength}"
+            if seed is None
+            else f"synthesized/{self._sampler_seed(seed)}/{card.synth_strength}"
         )
         note = "none" if self._note is None else f"note/{self._note}"
         return payloads.derive("clip", self._user, str(self._format.bps), note, how, digest)[:16].hex()

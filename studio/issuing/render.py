@@ -7,14 +7,14 @@ from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
 from studio.audio.blocks import BLOCK_SAMPLES, fork, in_pieces, in_step, watched, windows
 from studio.audio.resample import resample_blocks
-from studio.audio.sound import Samples
+from studio.audio.sound import Samples, Source
 from studio.errors import ModelError, UsageError
 from studio.issuing.bass import without_bass
 from studio.issuing.mel_file import MelFile
-from studio.issuing.source import Recording, Source, Speech, open_speech
+from studio.issuing.source import Recording, Speech, open_speech
 from studio.issuing.spool import Spool
+from studio.models.c_libraries import one_blas_thread
 from studio.models.model import Model
-from studio.models.tuning import one_blas_thread
 from studio.progress import Progress, part
 from studio.schemes.keyed.shading import Shading
 

@@ -9,15 +9,14 @@ import numpy as np
 
 from studio.audio.blocks import BLOCK_SAMPLES, in_pieces, join
 from studio.audio.limits import TO_ISSUE, check_audio
-from studio.audio.read import AudioFile, channel_products, mono_weights
-from studio.audio.sound import Audio, Samples
+from studio.audio.mono import channel_products, mono_weights
+from studio.audio.read import AudioFile
+from studio.audio.sound import Audio, Samples, Source
 from studio.errors import AudioError, DamageWarning
 from studio.issuing.mel_file import MelFile
 from studio.progress import Progress, no_progress
 from studio.sameness import unchanged
 from studio.vocoders.table import MelFormat
-
-Source = str | Path | Audio
 
 
 class Recording:

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 
 from studio.audio.blocks import join
-from studio.audio.read import to_mono
-from studio.audio.resample import fit_length, resample
+from studio.audio.mono import mono_at
+from studio.audio.resample import fit_length
 from studio.audio.sound import Audio, Samples
 from studio.errors import UsageError
 from studio.models.blocks import in_blocks
+from studio.models.c_libraries import keep_freed_memory
 from studio.models.card import read_card
-from studio.models.tuning import keep_freed_memory
 from studio.models.weights import load_decoder, load_generator
 from studio.schemes.interface import Generator, Search
 from studio.schemes.keyed.carriers import CODE_BITS, PERIOD, Bits, Carriers
@@ -64,7 +64,7 @@ class Model:
     def embed(self, audio: Audio, bits: Bits, key: bytes, *, vocode: bool = True, seed: int = 0) -> Audio:
         """`bits` in every period of `audio`, through the vocoder or else the encoder. Mono, at the model's rate."""
         self.check_bps(len(bits))
-        wave = resample(to_mono(audio), audio.rate, self.rate)
+        wave = mono_at(audio, self.rate)
         message = np.asarray(bits) > 0, np.zeros(CODE_BITS, bool), Carriers(key)
         period, shading = self.generator.period(*message), self.generator.shading(*message)
         if vocode:
@@ -74,7 +74,7 @@ class Model:
     def read(self, audio: Audio, bps: int, key: bytes) -> Samples:
         """Soft bits, positive for 1, at the offset that fits best."""
         self.check_bps(bps)
-        wave = resample(to_mono(audio), audio.rate, self.rate)
+        wave = mono_at(audio, self.rate)
         return next(self.search(wave, self.evidence(wave[None])[0], Carriers(key)).candidates([bps])).payload(bps)
 
     def search(self, wave: Samples, evidence: Samples, carriers: Carriers) -> Search:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from studio.audio.sound import Audio
 from studio.errors import UsageError
+from studio.models.c_libraries import one_blas_thread
 from studio.models.shelf import Shelf
-from studio.models.tuning import one_blas_thread
 from studio.progress import Progress
 from studio.tracing.examiner import Examiner
 from studio.tracing.merging import joined

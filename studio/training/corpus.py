@@ -8,7 +8,8 @@ import numpy as np
 import scipy.fft
 from cachetools import LRUCache
 
-from studio.audio.read import find_audio, read_audio, to_mono
+from studio.audio.mono import to_mono
+from studio.audio.read import find_audio, read_audio
 from studio.audio.resample import resample
 from studio.audio.sound import Samples
 from studio.errors import AudioError, TrainingError

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from studio.errors import StudioError, TrainingError, TrainingStoppedError, UsageError
-from studio.models.card import CARD_FILE
+from studio.models.card import CARD_FILE, read_card
 from studio.models.catalogue import find_model, install_model, model_folders, tidy_name
 from studio.training.config import RunConfig
 from studio.training.run_folder import RunFolder
@@ -38,6 +38,12 @@ def supervise(run: RunFolder, config: RunConfig | None, device: str | None, *, r
                 run.log_end("stopped" if isinstance(error, TrainingStoppedError) else "failed", message=str(error))
             raise
     return run.model
+
+
+def inherited_bps(start_from: str | None, scheme: str) -> tuple[int, ...]:
+    """A paper's model serves one rate, which a run that goes on from it keeps."""
+    parent = read_card(find_model(start_from)) if start_from else None
+    return parent.bps if parent and parent.scheme == scheme and parent.shape else ()
 
 
 def _attempt(run: RunFolder, config: RunConfig, device_name: str | None) -> None:

@@ -8,7 +8,7 @@ audit log and examiners.
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature
@@ -16,20 +16,19 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from studio.errors import WorkspaceError
 from studio.sameness import sha256_of
-from studio.workspace.backup import move_in, refuse_workspace
 from studio.workspace.database import SCHEMA, Database, now
 from studio.workspace.ledger import Format, Ledger
 from studio.workspace.sealed import EXPORT, SealedFile, check_target, model_files, seal, staging
-from studio.workspace.secret import frame, read_key_file, write_key_file
+from studio.workspace.secret import frame
 from studio.workspace.tags import BLOCK_USERS, store_block
-from studio.workspace.workspace import DATABASE_FILE, KEY_FILE, ExportStamp, Workspace
+from studio.workspace.workspace import DATABASE_FILE, ExportStamp, Workspace
 
 Contexts = Callable[[Format, list[str]], Iterable[tuple[str, ...]]]
 """What `Keys.derive` is asked for in reading a format, given the IDs of its clips."""
 
 _SIGNATURE_FILE = "signature"
 _LEDGER_TABLES = ("users", "clips", "fingerprints", "files", "formats")
-_EXPORTED_TABLES = (*_LEDGER_TABLES, "key_versions", "tag_words", "reading_keys", "export")
+EXPORTED_TABLES = (*_LEDGER_TABLES, "key_versions", "tag_words", "reading_keys", "export")
 _EXPORT_SCHEMA = """
 CREATE TABLE export (
     workspace_id TEXT NOT NULL, exported_at TEXT NOT NULL, sequence INTEGER NOT NULL, signer TEXT NOT NULL
@@ -65,24 +64,6 @@ def write_export(
     return stamp
 
 
-def install_export(sealed: SealedFile, destination: Path, passphrase: str, signer: str | None = None) -> None:
-    """Make `destination` a verify-only workspace, or bring one up to date. `signer` is the key to insist on."""
-    with sealed.unpacked(passphrase, destination) as folder:
-        signed_by = _check_signature(sealed, folder)
-        if signer is not None and signer.strip().lower() != signed_by:
-            raise WorkspaceError(f"{sealed.path} was not signed with the key given. Its signer is {signed_by}.")
-        with closing(Database(folder / DATABASE_FILE)) as arrived:
-            arrived.check_version()
-            stamp = ExportStamp.read(arrived)
-            if stamp is None or stamp.signer != signed_by:
-                raise sealed.damaged()
-        if Workspace.exists(destination):
-            with Workspace.open(destination) as workspace:
-                _update(workspace, folder, stamp, sealed.path)
-        else:
-            _install(folder, destination, stamp, sealed.path)
-
-
 def _signing_key(workspace: Workspace) -> Ed25519PrivateKey:
     return Ed25519PrivateKey.from_private_bytes(workspace.keys.derive_local("export signing"))
 
@@ -95,7 +76,7 @@ def _listing(members: dict[str, Path]) -> bytes:
     return frame(*parts)
 
 
-def _check_signature(sealed: SealedFile, folder: Path) -> str:
+def check_signature(sealed: SealedFile, folder: Path) -> str:
     """Returns the signer."""
     members = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
     try:
@@ -110,10 +91,10 @@ def _copy_ledger(workspace: Workspace, copy: Database, stamp: ExportStamp) -> No
     """Into a new database, because what is deleted from a copy can linger in its free pages."""
     with copy.connection() as connection:
         connection.executescript(SCHEMA + _EXPORT_SCHEMA)
-        _attach(connection, workspace.database.path)
+        attach(connection, workspace.database.path)
         connection.execute("BEGIN")
         connection.execute("INSERT INTO key_versions SELECT version, created_at, x'' FROM other.key_versions")
-        _take_rows(connection, _LEDGER_TABLES)
+        take_rows(connection, _LEDGER_TABLES)
         connection.execute("INSERT INTO export VALUES (?, ?, ?, ?)", astuple(stamp))
         connection.commit()
         connection.execute("DETACH other")
@@ -141,68 +122,11 @@ def _copy_keys(workspace: Workspace, copy: Database, contexts: Contexts) -> None
             store_block(copy, version, block, words[:, start : start + BLOCK_USERS])
 
 
-def _install(folder: Path, destination: Path, stamp: ExportStamp, source: Path) -> None:
-    refuse_workspace(destination)
-    # A folder with only a key file may be a real workspace that has lost its database. This sign says that it is not.
-    unfinished = destination / ".installing"
-    if (destination / KEY_FILE).exists() and not unfinished.exists():
-        raise WorkspaceError(f"{destination} holds the key of another workspace. Restore into another folder.")
-    unfinished.touch()
-    if not (destination / KEY_FILE).exists():
-        write_key_file(destination / KEY_FILE)
-    root = read_key_file(destination / KEY_FILE)
-    with Workspace(Database(folder / DATABASE_FILE), root) as workspace:
-        with workspace.database.transaction() as connection:
-            connection.execute("INSERT INTO identity VALUES (?)", (root.public_id,))
-            workspace.audit.append_within(connection, "install", {"name": source.name} | asdict(stamp))
-        workspace.database.flush()
-    move_in(folder, destination, DATABASE_FILE)
-    unfinished.unlink()
-
-
-def _update(workspace: Workspace, folder: Path, stamp: ExportStamp, source: Path) -> None:
-    """One transaction, so that a program which is verifying meanwhile sees the old ledger or the new."""
-    held, elsewhere = workspace.export, "Nothing was changed. To use it, restore it into another folder."
-    if held is None:
-        raise WorkspaceError(f"{workspace.path} holds a full workspace, which an export never replaces. {elsewhere}")
-    if stamp.workspace_id != held.workspace_id:
-        raise WorkspaceError(f"{source} is from another workspace than the export in {workspace.path}. {elsewhere}")
-    if stamp.signer != held.signer:
-        raise WorkspaceError(f"{source} has another signer than the export in {workspace.path}, and may be forged.")
-    if stamp == held:
-        return
-    if stamp.sequence <= held.sequence and stamp.exported_at <= held.exported_at:
-        raise WorkspaceError(
-            f"{source}, of {stamp.exported_at}, is older than the export in {workspace.path}, "
-            f"of {held.exported_at}. {elsewhere}"
-        )
-    with closing(Database(workspace.database.path)) as own, own.connection() as connection:
-        _attach(connection, folder / DATABASE_FILE)
-        if _would_forget(connection):
-            raise WorkspaceError(
-                f"{source} lacks users or clips that the export in {workspace.path} has, as if its workspace had gone "
-                f"back to a backup. {elsewhere}"
-            )
-        move_in(folder, workspace.path)
-        # Emptying a table that others refer to is slow, and the rows were checked when they were exported.
-        connection.executescript("PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE")
-        for table in _EXPORTED_TABLES:
-            connection.execute(f"DELETE FROM main.{table}")
-        _take_rows(connection, _EXPORTED_TABLES)
-        workspace.audit.append_within(connection, "update", {"name": source.name} | asdict(stamp))
-        connection.commit()
-
-
-def _would_forget(connection: sqlite3.Connection) -> bool:
-    kept = {"users": "number, id", "clips": "number, clip_id", "key_versions": "version, created_at"}
-    query = "SELECT {1} FROM main.{0} EXCEPT SELECT {1} FROM other.{0} ORDER BY 1 LIMIT 1"
-    return any(connection.execute(query.format(*pair)).fetchall() for pair in kept.items())
-
-
-def _attach(connection: sqlite3.Connection, path: Path) -> None:
+def attach(connection: sqlite3.Connection, path: Path) -> None:
+    """Under the name `other`, where `take_rows` reads."""
     connection.execute("ATTACH ? AS other", (f"{path.absolute().as_uri()}?mode=rw",))
 
 
-def _take_rows(connection: sqlite3.Connection, tables: Iterable[str]) -> None:
+def take_rows(connection: sqlite3.Connection, tables: Iterable[str]) -> None:
     for table in tables:
         connection.execute(f"INSERT INTO main.{table} SELECT * FROM other.{table}")

@@ -54,7 +54,7 @@ class Keys:
             if stored is None:
                 raise WorkspaceError(f"This workspace has no key version {version}.")
             salt = stored[:SECRET_BYTES]
-            if len(salt) < SECRET_BYTES or not self._check(salt).startswith(stored[SECRET_BYTES:]):
+            if stored != salt + self._check(salt):
                 raise WorkspaceError(f"Key version {version} in {self._database.path} is damaged. Restore a backup.")
             self._secrets[version] = Secret(self._root.derive("key version", salt.hex()))
         return self._secrets[version].derive(*context)

@@ -2,9 +2,8 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +21,7 @@ Words = NDArray[np.uint64]
 """Tags of shape (words, users). The bytes of a column, in order, are `np.packbits` of one user's tag."""
 
 
-class UserIds(Sequence[str]):
+class UserIds:
     """The IDs of the first `count` users, fetched when asked for: a search needs few of a million."""
 
     def __init__(self, database: Database, count: int) -> None:
@@ -32,19 +31,9 @@ class UserIds(Sequence[str]):
     def __len__(self) -> int:
         return self._count
 
-    @overload
-    def __getitem__(self, index: int) -> str: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[str]: ...
-    def __getitem__(self, index: int | slice) -> str | list[str]:
-        chosen = range(self._count)[index]
-        if isinstance(chosen, int):
-            return self.between(chosen, chosen + 1)[0]
-        return self.between(chosen.start, chosen.stop) if chosen.step == 1 else [self[row] for row in chosen]
-
-    def __iter__(self) -> Iterator[str]:
-        for start in range(0, self._count, BLOCK_USERS):
-            yield from self[start : start + BLOCK_USERS]
+    def __getitem__(self, index: int) -> str:
+        row = range(self._count)[index]
+        return self.between(row, row + 1)[0]
 
     def between(self, start: int, stop: int) -> list[str]:
         query = "SELECT id FROM users WHERE number > ? AND number <= ? ORDER BY number"
@@ -59,7 +48,7 @@ class UserIds(Sequence[str]):
 class TagTable:
     """Column i of `words` begins with the tag of `ids[i]`."""
 
-    ids: Sequence[str]
+    ids: UserIds
     words: Words
 
 

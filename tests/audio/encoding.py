@@ -9,8 +9,8 @@ import pytest
 from studio.audio.resample import resample
 
 
-def write_media(path, container, codec, *tracks, rate=48000, video=None, bit_rate=64000, **options):
-    """A sound track for each Audio, and a second of black video if a codec is named for it."""
+def write_media(path, container, codec, *tracks, rate=48000, video=None, video_s=1, bit_rate=64000, **options):
+    """A sound track for each Audio, and black video if a codec is named for it."""
     with av.open(str(path), "w", container, options=options) as output:
         picture = video and output.add_stream(video, rate=5, width=32, height=32)
         layouts = ["mono" if audio.channels == 1 else "stereo" for audio in tracks]
@@ -21,7 +21,7 @@ def write_media(path, container, codec, *tracks, rate=48000, video=None, bit_rat
             frame.rate, frame.pts = rate, 0
             output.mux(stream.encode(frame) + stream.encode(None))
         if picture:
-            for _ in range(5):
+            for _ in range(5 * video_s):
                 output.mux(picture.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8), "rgb24")))
             output.mux(picture.encode(None))
     return path

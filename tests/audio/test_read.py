@@ -4,7 +4,6 @@ import struct
 import tracemalloc
 from dataclasses import replace
 
-import av
 import numpy as np
 import pytest
 import soundfile
@@ -12,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from studio.audio import read
-from studio.audio.read import AudioFile, find_audio, read_audio, to_mono
+from studio.audio.read import AudioFile, find_audio, read_audio
 from studio.audio.sound import Audio
 from studio.errors import AudioError
+from tests.audio.encoding import write_media
 
 LOSSY = {
     "mp3": ("mp3", "libmp3lame", "MP3"),
@@ -36,20 +36,10 @@ def by_soundfile(samples, rate=48000, format="WAV", subtype=None):
     return file.getvalue()
 
 
-def by_ffmpeg(path, container, codec, *, rate=48000, video=None, **options):
-    """Three seconds of sweep, and four of black video if a codec is named for it."""
-    with av.open(str(path), "w", container, options=options) as output:
-        picture = video and output.add_stream(video, rate=5, width=32, height=32)
-        if codec:
-            track = output.add_stream(codec, rate=rate, layout="mono")
-            frame = av.AudioFrame.from_ndarray(sweep(rate)[None], "fltp", "mono")
-            frame.rate, frame.pts = rate, 0
-            output.mux(track.encode(frame) + track.encode(None))
-        if picture:
-            for _ in range(20):
-                output.mux(picture.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8), "rgb24")))
-            output.mux(picture.encode(None))
-    return path.read_bytes()
+def by_ffmpeg(path, container, codec, *, rate=48000, **options):
+    """Three seconds of sweep, unless there is no `codec`."""
+    tracks = [Audio(sweep(rate), rate)] if codec else []
+    return write_media(path, container, codec, *tracks, rate=rate, video_s=4, **options).read_bytes()
 
 
 @pytest.fixture
@@ -281,12 +271,3 @@ def test_folders_are_searched_in_order_without_hidden_files(tmp_path):
         (tmp_path / name).touch()
     found = find_audio([tmp_path / "absent", tmp_path])
     assert [path.relative_to(tmp_path).as_posix() for path in found] == ["absent", "a/y.txt", "a/z", "b.wav"]
-
-
-@pytest.mark.parametrize("gains", [(1,), (1, 1), (1, -1), (0, 1), (1, 1e-3), (1, -1, 0, 1)])
-def test_mono_keeps_the_speech_at_its_level(gains):
-    np.testing.assert_allclose(to_mono(Audio(np.outer(gains, sweep()), 48000)), sweep(), atol=1e-6)
-
-
-def test_mono_of_silence_is_silence():
-    assert not to_mono(Audio(np.zeros((2, 100)), 8000)).any()

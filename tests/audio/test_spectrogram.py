@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from studio.audio.spectrogram import BLOCK, FLOOR_DB, magnitude_difference, spectrogram
+from studio.audio.spectrogram import FLOOR_DB, spectrogram
 
 RATE = 16000
 
 
-def tone(length, phase=0.0):
-    return np.sin(2 * np.pi * 2000 * np.arange(length) / RATE + phase).astype(np.float32)
+def tone(length):
+    return np.sin(2 * np.pi * 2000 * np.arange(length) / RATE).astype(np.float32)
 
 
 def test_a_full_scale_tone_reads_0_db_at_its_frequency_and_time():
@@ -24,12 +24,3 @@ def test_a_full_scale_tone_reads_0_db_at_its_frequency_and_time():
 @pytest.mark.parametrize(("length", "start_s", "end_s"), [(1, 0, 5), (RATE, 0.5, 0.5001), (RATE, 3, 4), (RATE, 0, 1e4)])
 def test_silence_and_extreme_views_give_the_floor(length, start_s, end_s):
     assert np.allclose(spectrogram(np.zeros(length, np.float32), RATE, start_s, end_s, 500).levels_db, FLOOR_DB)
-
-
-def test_a_change_of_phase_leaves_no_magnitude_difference():
-    assert np.abs(magnitude_difference(tone(RATE, 2), tone(RATE), RATE)[600:-600]).max() < 1e-3
-
-
-def test_a_change_of_level_is_the_difference_across_blocks():
-    noise = np.random.default_rng(0).normal(0, 0.1, BLOCK + 5001).astype(np.float32)
-    assert np.allclose(magnitude_difference(noise, 0.75 * noise[:-9], RATE), 0.25 * noise[:-9], atol=1e-5)

@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from studio.audio.write import write_audio
 from studio.errors import WorkspaceError
 from studio.issuing import source, spool
 from studio.workspace.ledger import Ledger
+from tests.full_disk import disk_full_after
 
 
 @pytest.fixture
@@ -27,17 +27,6 @@ def out(request, tmp_path, monkeypatch):
         monkeypatch.setattr(files, "_open_nameless", lambda folder: None)
     (tmp_path / "out").mkdir()
     return tmp_path / "out"
-
-
-@contextmanager
-def disk_full_after(size):
-    resource = pytest.importorskip("resource")
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a kill leaves a hidden draft")

@@ -2,17 +2,12 @@ import shutil
 
 import pytest
 
-from studio import Studio
 from studio.errors import StudioError, UsageError, WorkspaceError
 from studio.workspace.backup import write_backup
+from studio.workspace.restore import restore
 from studio.workspace.workspace import KEY_FILE, Workspace
 
 PASSPHRASE = "correct h\u00f6rse"
-
-
-def restore_backup(path, destination, passphrase):
-    with Studio.open(destination) as studio:
-        studio.restore(path, passphrase)
 
 
 @pytest.fixture
@@ -26,7 +21,7 @@ def backup(workspace, make_clip, tmp_path):
 
 
 def test_everything_comes_back(workspace, backup, make_clip, tmp_path):
-    restore_backup(backup, tmp_path / "new", "correct ho\u0308rse")
+    restore(backup, tmp_path / "new", "correct ho\u0308rse")
     with Workspace.open(tmp_path / "new") as restored:
         assert restored.keys.derive(2, "x") == workspace.keys.derive(2, "x")
         assert restored.users.page() == workspace.users.page()
@@ -41,7 +36,7 @@ def test_everything_comes_back(workspace, backup, make_clip, tmp_path):
 
 def test_a_wrong_passphrase_is_not_called_damage(backup, tmp_path):
     with pytest.raises(WorkspaceError, match=r"passphrase .* is wrong"):
-        restore_backup(backup, tmp_path / "new", "wrong horse")
+        restore(backup, tmp_path / "new", "wrong horse")
     assert not (tmp_path / "new").exists()
 
 
@@ -51,7 +46,7 @@ def test_damage_anywhere_restores_nothing(backup, tmp_path):
     for damaged in [*flipped, whole[:30], whole[:60], whole[:-1000]]:
         backup.write_bytes(damaged)
         with pytest.raises(WorkspaceError, match="damaged"):
-            restore_backup(backup, tmp_path / "new", PASSPHRASE)
+            restore(backup, tmp_path / "new", PASSPHRASE)
         assert {path.name for path in tmp_path.glob("new/*")} <= {".lock"}
 
 
@@ -62,21 +57,21 @@ def test_other_files_and_newer_backups_are_explained(workspace, tmp_path, monkey
     (tmp_path / "empty").touch()
     for name, message in [("newer", "newer version"), ("empty", "not a TriniMark"), ("absent", "Cannot read")]:
         with pytest.raises(WorkspaceError, match=message):
-            restore_backup(tmp_path / name, tmp_path / "new", PASSPHRASE)
+            restore(tmp_path / name, tmp_path / "new", PASSPHRASE)
 
 
 def test_no_workspace_or_foreign_key_is_replaced(workspace, backup, tmp_path):
     with pytest.raises(WorkspaceError, match="already holds"):
-        restore_backup(backup, workspace.path, PASSPHRASE)
+        restore(backup, workspace.path, PASSPHRASE)
     (tmp_path / KEY_FILE).write_text("ab" * 32)
     with pytest.raises(WorkspaceError, match="another workspace"):
-        restore_backup(backup, tmp_path, PASSPHRASE)
+        restore(backup, tmp_path, PASSPHRASE)
     assert (tmp_path / KEY_FILE).read_text() == "ab" * 32
 
 
 def test_an_interrupted_restore_can_be_repeated(workspace, backup, tmp_path):
     shutil.copytree(workspace.path, tmp_path / "new", ignore=shutil.ignore_patterns("*.db*"))
-    restore_backup(backup, tmp_path / "new", PASSPHRASE)
+    restore(backup, tmp_path / "new", PASSPHRASE)
     assert Workspace.exists(tmp_path / "new")
 
 

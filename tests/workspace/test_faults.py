@@ -6,13 +6,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from studio import Studio, StudioError
 from studio.workspace.workspace import Workspace
+from tests.full_disk import disk_full_after
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, resource limits and user IDs")
 
@@ -127,26 +127,13 @@ def test_a_kill_leaves_all_or_nothing_and_the_job_can_be_done_again(scene, kille
             assert not list(folder.glob("*/.staging"))
 
 
-@contextmanager
-def room_for(size):
-    """The system refuses to write any file past `size` bytes, as it does when a disk is full."""
-    import resource
-
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-
-
 @pytest.mark.parametrize("job", JOBS)
 def test_a_full_disk_is_explained_and_the_job_is_done_once_there_is_room(scene, monkeypatch, job):
     monkeypatch.chdir(scene)
     before, failures = state(scene), []
     for size in (0, 40, 5000, 34_000, 60_000, 100_000, 150_000, 10**7):
         try:
-            with room_for(size):
+            with disk_full_after(size):
                 exec(JOBS[job], {"Studio": Studio})
             break
         except StudioError as error:

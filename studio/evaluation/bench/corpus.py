@@ -7,7 +7,8 @@ from pathlib import Path
 
 from numpy.random import Generator
 
-from studio.audio.read import find_audio, to_mono
+from studio.audio.mono import to_mono
+from studio.audio.read import find_audio
 from studio.audio.samples import sample_clips
 from studio.audio.sound import Audio
 from studio.errors import AudioError, UsageError

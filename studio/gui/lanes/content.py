@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from studio.audio.difference import magnitude_difference
+from studio.audio.mono import to_mono
 from studio.audio.peaks import Track
-from studio.audio.read import to_mono
 from studio.audio.sound import Audio
-from studio.audio.spectrogram import magnitude_difference
 
 MOST_LANES = 4
 _AS_LOUD = 0.5

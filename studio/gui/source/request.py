@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from studio.audio.read import AudioFile
 from studio.audio.sound import Audio
 from studio.errors import AudioError
@@ -41,13 +39,8 @@ class Source:
         if isinstance(self.content, Audio):
             self._check_length(self.content.duration_s)
             return self.content, None
-        blocks, length = [], 0
         with AudioFile(self.content) as file:
-            for block in file.blocks():
-                blocks.append(block)
-                length += block.shape[1]
-                self._check_length(length / file.rate)
-        return Audio(np.concatenate(blocks, axis=1), file.rate), file.damage
+            return file.load(self._check_length), file.damage
 
     def _check_length(self, duration_s: float) -> None:
         if duration_s > LONGEST_SOURCE_S + 1:

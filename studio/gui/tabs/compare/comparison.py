@@ -7,9 +7,8 @@ import numpy as np
 
 from studio.api import Studio
 from studio.attacks.chain import apply_chain
+from studio.audio.mono import mono_at, to_mono
 from studio.audio.peaks import Track
-from studio.audio.read import to_mono
-from studio.audio.resample import resample
 from studio.audio.sound import Audio, Samples
 from studio.gui.lanes.content import Lane, residual_lane
 from studio.gui.rack.state import Setup
@@ -57,7 +56,7 @@ def compare(studio: Studio, request: Request, progress: Progress) -> Comparison:
     source, damage = request.source.read()
     parts = len(rates) + 1
     plain = studio.synthesize_plain(source, model=request.model, progress=lambda share: progress(share / parts))
-    natural = Audio(resample(to_mono(source), source.rate, plain.rate), plain.rate)
+    natural = Audio(mono_at(source, plain.rate), plain.rate)
     versions = [Version("Natural", "the source", natural), Version("Plain", "vocoder, no mark", plain)]
     needed = len((request.note or "").encode())
     clips = {}

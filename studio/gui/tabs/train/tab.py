@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QShowEvent
 
+from studio.audio.mono import mono_at
 from studio.audio.peaks import Track
-from studio.audio.read import read_audio, to_mono
-from studio.audio.resample import resample
+from studio.audio.read import read_audio
 from studio.errors import UsageError
 from studio.gui.context import Context
 from studio.gui.dialogs import confirm
@@ -196,6 +196,6 @@ class TrainTab(Page):
 
 def _lanes(run: RunFolder, probe: Event) -> list[Lane]:
     natural, made = read_audio(run.natural), read_audio(run.sample)
-    reference = Track(resample(to_mono(natural), natural.rate, made.rate), made.rate)
+    reference = Track(mono_at(natural, made.rate), made.rate)
     title = "Marked" if "acc" in probe else "Plain"
     return [Lane("Natural", reference), Lane(title, track_of(made), f"{probe['phase']}, step {probe['step']:,}")]

@@ -1,6 +1,6 @@
 from threadpoolctl import ThreadpoolController
 
-from studio.models.tuning import one_blas_thread
+from studio.models.c_libraries import one_blas_thread
 
 
 def test_the_callers_own_limit_comes_back_when_the_last_holder_leaves():
