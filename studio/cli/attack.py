@@ -5,9 +5,12 @@ from pathlib import Path
 
 import click
 
-from studio.cli.batch import INPUT, Outcome, check_outputs, out_option, overwrite_option, plan_outputs, run_batch
+from studio.cli.batch import Outcome, run_batch
+from studio.cli.options import INPUT, out_option, overwrite_option
+from studio.cli.planning import plan_outputs
 from studio.cli.session import Session, pass_session
 from studio.errors import UsageError
+from studio.outputs import check_outputs
 from studio.progress import Progress
 
 

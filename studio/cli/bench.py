@@ -1,4 +1,4 @@
-"""The `bench` command."""
+"""`bench`."""
 
 import sys
 import textwrap
@@ -8,12 +8,13 @@ from typing import Any
 
 import click
 
-from studio.cli.batch import check_outputs, overwrite_option, progress_bar
-from studio.cli.issue import model_option
+from studio.cli.batch import progress_bar
+from studio.cli.options import model_option, overwrite_option
 from studio.cli.session import Session, pass_session
 from studio.cli.text import printable, say, table_row, width
 from studio.evaluation.bench.results import Benchmark
 from studio.evaluation.bench.suites import SUITES
+from studio.outputs import check_outputs
 
 _SUITES = "\n\n".join(f"{name}: {suite.description} [{suite.trials} trials]" for name, suite in SUITES.items())
 

@@ -8,17 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from studio.cli.batch import (
-    INPUT,
-    Outcome,
-    find_inputs,
-    out_option,
-    overwrite_option,
-    plan_output,
-    plan_outputs,
-    progress_bar,
-    run_batch,
-)
+from studio.cli.batch import Outcome, progress_bar, run_batch
+from studio.cli.options import FILE, INPUT, model_option, out_option, overwrite_option
+from studio.cli.planning import find_inputs, plan_output, plan_outputs
 from studio.cli.session import Session, pass_session
 from studio.cli.text import say
 from studio.progress import Progress
@@ -28,12 +20,11 @@ if TYPE_CHECKING:
     from studio.issuing.clip import Clip, Receipt
     from studio.issuing.delivery import Delivery
 
-model_option = click.option("--model", metavar="NAME", help="A name from `models list`, or a model's folder.")
 _inputs_argument = click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=INPUT)
 _user_option = click.option("--user", metavar="ID", help="Who the clip is issued to.")
 _manifest_option = click.option(
     "--manifest",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     metavar="FILE.csv",
     help='Issue for many users, in place of --user. It has a column "user", and may have "input", "output", "bps", '
     '"note", "seed" and "model". INPUT and the options fill its empty cells, and OUT is a folder. Safe to repeat.',

@@ -11,17 +11,19 @@ from typing import Any
 import click
 
 from studio.cli.attack import attack
+from studio.cli.audit import audit
 from studio.cli.bench import bench
 from studio.cli.demo import demo
 from studio.cli.issue import mark, synth
-from studio.cli.registry import clips, keys, models, users
+from studio.cli.models import models
+from studio.cli.registry import clips, keys, users
 from studio.cli.report import report
 from studio.cli.session import Session, add_session_options, pass_session
 from studio.cli.text import printable, say
 from studio.cli.trace import extract, verify
 from studio.cli.train import train
-from studio.cli.upkeep import audit, workspace
 from studio.cli.window import open_files, run_window
+from studio.cli.workspace import workspace
 from studio.errors import StudioError, UsageError
 from studio.paths import APP_NAME
 

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import click
 
+from studio.cli.options import KEY_FILE
 from studio.cli.passphrases import signing_passphrase
 from studio.cli.session import Session, pass_session
 from studio.cli.text import say
-
-KEY_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.group()

@@ -5,21 +5,20 @@ from pathlib import Path
 
 import click
 
-from studio.cli.batch import INPUT, Outcome, check_outputs, find_inputs, overwrite_option, progress_bar, run_batch
-from studio.cli.issue import model_option
+from studio.cli.batch import Outcome, progress_bar, run_batch
+from studio.cli.options import FILE, INPUT, KEY_FILE, model_option, overwrite_option
 from studio.cli.passphrases import signing_passphrase
-from studio.cli.report import KEY_FILE
+from studio.cli.planning import find_inputs
 from studio.cli.session import Session, pass_session
 from studio.cli.text import say
+from studio.outputs import check_outputs
 from studio.progress import Progress
-
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT)
-@click.option("--csv", type=_OUTPUT, help="Also save the results as a table.")
-@click.option("--report", type=_OUTPUT, help="Also save a PDF report, with signed JSON beside it.")
+@click.option("--csv", type=FILE, help="Also save the results as a table.")
+@click.option("--report", type=FILE, help="Also save a PDF report, with signed JSON beside it.")
 @click.option("--case", help="The case that the report is for.")
 @click.option("--examiner", metavar="NAME", help="Who signs the report.")
 @click.option("--signing-key", type=KEY_FILE, help="An Ed25519 private key.  [default: the one kept for the examiner]")

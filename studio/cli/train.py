@@ -1,4 +1,4 @@
-"""The `train` command."""
+"""`train`."""
 
 import sys
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""`workspace` and `audit`."""
+"""`workspace`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from studio.cli.batch import check_outputs, overwrite_option
+from studio.cli.options import FILE, overwrite_option
 from studio.cli.passphrases import file_passphrase
 from studio.cli.session import Session, pass_session
 from studio.cli.text import say
+from studio.outputs import check_outputs
 
 if TYPE_CHECKING:
     from studio.workspace.summary import Summary
-
-_AUDIT_PAGE = 500
 
 
 @click.group()
@@ -33,7 +32,7 @@ def show(session: Session) -> None:
 
 
 @workspace.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @overwrite_option
 @pass_session
 def backup(session: Session, file: Path, overwrite: bool) -> None:
@@ -46,7 +45,7 @@ def backup(session: Session, file: Path, overwrite: bool) -> None:
 
 
 @workspace.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @overwrite_option
 @pass_session
 def export(session: Session, file: Path, overwrite: bool) -> None:
@@ -92,29 +91,3 @@ def _emit_summary(session: Session, summary: "Summary", fields: dict[str, str], 
         f"Key version:    {summary.key_version}",
         f"Export signer:  {summary.export_signer}",
     )
-
-
-@click.group()
-def audit() -> None:
-    """Read and check the log of everything done in the workspace."""
-
-
-@audit.command()
-@pass_session
-def check(session: Session) -> None:
-    """Check that no entry of the audit log was changed or removed."""
-    entries = session.studio.workspace.audit.check()
-    session.emit({"entries": entries}, f"The audit log is whole: {entries:,} entries.")
-
-
-@audit.command("list")
-@click.option("--last", type=click.IntRange(1), metavar="N", help="Only the newest N entries.")
-@pass_session
-def list_entries(session: Session, last: int | None) -> None:
-    """List the entries, oldest first. --json gives each in full, with its digest."""
-    log = session.studio.workspace.audit
-    count = log.count()
-    offsets = range(max(0, count - (last or count)), count, _AUDIT_PAGE)
-    entries = (entry for offset in offsets for entry in log.entries(offset, _AUDIT_PAGE))
-    records = (vars(entry) | {"summary": entry.summary} for entry in entries)
-    session.emit_table(records, ("number", "at", "event", "summary"))
