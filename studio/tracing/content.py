@@ -25,6 +25,7 @@ TELLING_WEIGHT = 15.0
 """The weight of half a second of speech. Less is an edge or an echo, and settles nothing."""
 
 _LEAST_CODE_SCORE, _RIVAL_CODE_GAP, _MOST_RIVALS = 2.0, 1.5, 12
+_CODE_SHARE = 1 / 6
 _SLIPS = (0, CELL // 2, -CELL // 2, CELL, -CELL, 2 * CELL)
 """In samples. The lag may be coarse, or that of a reflection, which comes after the sound that is heard to begin."""
 _MOST_PLACES = 16
@@ -75,13 +76,18 @@ class ContentMatch:
 
 
 def match_content(
-    hearing: Hearing, candidate: Candidate, support: Support, clip_ids: list[str], fingerprint: Callable[[str], bytes]
+    hearing: Hearing,
+    candidate: Candidate,
+    payload: Samples,
+    support: Support,
+    clip_ids: list[str],
+    fingerprint: Callable[[str], bytes],
 ) -> ContentMatch | None:
-    """The best fit among `clip_ids`, or None if the carriers of none of them are there."""
+    """The best fit among `clip_ids`, or None if the carriers of none of them are there. `payload` is its soft bits."""
     if (code := candidate.code()) is None:
         rivals, periods = _by_fingerprint(hearing, round(-candidate.lag) % PERIOD, support, clip_ids, fingerprint)
     else:
-        rivals, periods = _by_carriers(code, candidate, clip_ids), 0
+        rivals, periods = _by_carriers(code, payload, candidate.lag, clip_ids), 0
     versions = [
         (clip_id, lead, issued) for clip_id, lead in rivals for issued in read_fingerprint(fingerprint(clip_id))
     ]
@@ -100,17 +106,17 @@ def match_content(
     return best
 
 
-def _by_carriers(code: Samples, candidate: Candidate, clip_ids: list[str]) -> list[tuple[str, int]]:
+def _by_carriers(code: Samples, payload: Samples, lag: float, clip_ids: list[str]) -> list[tuple[str, int]]:
     """The clips whose IDs the soft bits may spell, each with how far into its period the sound would begin."""
     codes = code_bits(clip_ids)
     code_scores = scores(np.packbits(codes, axis=1), code)
-    # A clip's carriers are about as strong as the pilots. Strong pilots without them are a blend of several clips' marks.
-    expected = math.sqrt(max(0, -2 * candidate.pilot_log_p))
+    # A clip's carriers are always there in proportion to the payload, unless several clips' marks were blended.
+    expected = math.sqrt(max(0, float(payload @ payload) - np.count_nonzero(payload)) * _CODE_SHARE)
     expected /= math.sqrt(1 + expected**2 / len(code))
     least = max(_LEAST_CODE_SCORE, 0.7 * expected - 2, code_scores.max(initial=0) - _RIVAL_CODE_GAP)
     likely = np.flatnonzero(code_scores >= least)
     rivals = likely[np.argsort(-code_scores[likely])[:_MOST_RIVALS]].tolist()
-    return [(clip_ids[index], round(start_lag(codes[index]) - candidate.lag) % PERIOD) for index in rivals]
+    return [(clip_ids[index], round(start_lag(codes[index]) - lag) % PERIOD) for index in rivals]
 
 
 def _by_fingerprint(

@@ -133,8 +133,8 @@ class Examiner:
         """The parts of the stretch that `stage` need not search."""
 
         def is_final(finding: Finding) -> bool:
-            copied = finding.verdict is Verdict.CONTENT_MISMATCH and not finding.slight and not stage.rereads
-            steady = finding.route == Route() and finding.stop - finding.start >= PERIOD
+            copied = finding.verdict is Verdict.CONTENT_MISMATCH and not finding.slight
+            steady = finding.route == Route() and finding.stop - finding.start >= stage.rereads_under
             return finding.verdict is Verdict.TRACED or (copied and steady)
 
         return [
@@ -161,7 +161,7 @@ class Examiner:
         sent = payloads.tag(user, form.bps, form.has_note)
         support = view.support(candidate, sent, form.bps)
         clip_ids = self._clip_ids(user, form.model_id, form.key_version, form.bps)
-        content = match_content(view.hearing, candidate, support, clip_ids, self._clips.fingerprint)
+        content = match_content(view.hearing, candidate, soft, support, clip_ids, self._clips.fingerprint)
         note = payloads.note(soft, content.clip_id) if content and form.has_note else None
         if content and note is not None:
             sent = payloads.bits(user, form.bps, content.clip_id, note)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from reedsolo import ReedSolomonError, RSCodec
 
 from studio.errors import UsageError
+from studio.tracing.soft_decoding import likeliest_word
 
 TAG_BITS = 100
 """What is left of the tag when a clip carries a note."""
@@ -65,17 +66,18 @@ def seal_note(note: str, key: bytes, bps: int) -> NDArray[np.bool_]:
 def open_note(soft: NDArray[np.float32], key: bytes, bps: int) -> str | None:
     """The note exactly as it was sealed, or None. `soft` holds the bits that follow the tag."""
     size, parity = _sizes(bps)
-    in_bytes = soft[: 8 * (size + parity + _MAC_BYTES)].reshape(-1, 8)
-    word = np.packbits(in_bytes > 0).tobytes()
-    weakest = np.abs(in_bytes).min(1).argsort().tolist()
-    # A byte given up as unreadable costs half as much parity as a wrong one.
-    for erasures in (0, parity // 3, 2 * parity // 3, parity):
+    soft = soft[: 8 * (size + parity + _MAC_BYTES)]
+
+    def opened(word: bytes) -> str | None:
         with suppress(ReedSolomonError):
-            message = bytes(RSCodec(parity).decode(word, erase_pos=weakest[:erasures])[0])
+            message = bytes(RSCodec(parity).decode(word)[0])
             mac, text = message[:_MAC_BYTES], _encipher(key, message[:_MAC_BYTES], message[_MAC_BYTES:])
             if hmac.compare_digest(mac, _mac(key, text)):
                 return text.rstrip(_PADDING).decode()
-    return None
+        return None
+
+    note = opened(np.packbits(soft > 0).tobytes())
+    return opened(likeliest_word(soft, parity)) if note is None else note
 
 
 def _mac(key: bytes, text: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """The stages of the wider search, in the order in which they run. Each runs only on what is not traced yet."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,18 +21,18 @@ class Stage:
     """As in `Segment.found_by`."""
     scheme: str
     views: Callable[[Heard], Iterator[View]]
-    rereads: bool = False
-    """Whether it also searches where a mark seems to lie on other speech, as an echo or a stray grain can."""
+    rereads_under: float = PERIOD
+    """Up to how many samples it searches where a mark seems to lie on other speech, as a stray grain or an echo can."""
 
 
 STAGES = (
     Stage("faint", "keyed", phase_stages.faint_marks),
     Stage("speed", "keyed", phase_stages.other_speeds),
-    Stage("tracking", "keyed", phase_stages.other_tempos, rereads=True),
-    Stage("room", "keyed", phase_stages.rooms, rereads=True),
+    Stage("tracking", "keyed", phase_stages.other_tempos, rereads_under=7 * PERIOD // 4),
+    Stage("room", "keyed", phase_stages.rooms, rereads_under=math.inf),
     Stage("tracking", "keyed", phase_stages.warps),
     Stage("tracking", "keyed", phase_stages.other_pitches),
-    Stage("envelope", "keyed", envelope_views, rereads=True),
+    Stage("envelope", "keyed", envelope_views, rereads_under=math.inf),
 )
 
 

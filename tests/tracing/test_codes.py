@@ -34,6 +34,13 @@ def test_a_note_comes_back_exactly_or_not_at_all(note, noise, seed):
     assert open_note(soft, b"another clip's key", 500) is None
 
 
+@pytest.mark.parametrize(("bps", "noise"), [(300, 0.6), (500, 0.58), (2000, 0.48)])
+def test_a_note_is_read_from_soft_bits_when_too_many_bytes_are_wrong(bps, noise):
+    sent, rng = soft_bits(seal_note("café", b"key", bps)), np.random.default_rng(0)
+    heard = [sent + noise * rng.standard_normal(len(sent), np.float32) for _ in range(6)]
+    assert [open_note(soft, b"key", bps) for soft in heard] == ["café"] * 6
+
+
 def test_notes_are_pinned():
     """Issued audio depends on these bytes."""
     assert (
