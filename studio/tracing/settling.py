@@ -111,7 +111,7 @@ def _contradictions(marks: list[Mark], unexplained: Cells, traced_weight: float)
         certain = np.zeros_like(marked)
         for first, end in runs(marked):
             if content:
-                certain[first:end] = content.contradicts(slice(first, end))
+                certain[first:end] = mark.support.fills(first, end) and content.contradicts(slice(first, end))
             else:
                 certain[first:end] = mark.legible and end - first >= _LONG_ENOUGH_CELLS
         sure.append((mark, certain))

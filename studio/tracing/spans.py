@@ -20,6 +20,7 @@ _PAUSE_COST = 0.12
 _FAINT_SCORE = 0.65
 """For one cell of a mark that is just proven by 1.5 s of speech, in standard deviations."""
 _LOUDEST_SCORE = 2.5
+_HALF_NATS = 5.0
 
 
 def best_cells(gains: NDArray[np.floating], edge_cost: float) -> Cells:
@@ -54,6 +55,11 @@ class Support:
     def faintly_among(self, cells: Cells) -> Cells:
         """Where the mark shows at all. A forger's copy may be far weaker than the true mark beside it."""
         return best_cells(np.where(cells, self.faint, -2 * _EDGE_COST_NATS), _EDGE_COST_NATS)
+
+    def fills(self, first: int, end: int) -> bool:
+        """Whether the mark shows in both halves of these cells, and not only at an edge that they share with it."""
+        middle = (first + end) // 2
+        return bool(min(self.faint[first:middle].sum(), self.faint[middle:end].sum()) >= _HALF_NATS)
 
 
 def find_support(evidence: Samples, template: Samples, start: int, stop: int) -> Support:
