@@ -20,17 +20,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from PySide6.QtCore import QSettings, Qt, QTimer
+from common import ten_seconds, warm_window
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from studio import Audio, Studio
+from studio import Studio
 from studio.attacks.chain import apply_chain, parse_step
-from studio.audio.read import read_audio
 from studio.audio.samples import sample_clips
 from studio.audio.write import write_audio
-from studio.gui.app import open_window
-from tests.gui.driving import pause, settle, turn_wheel, wait_until
+from tests.gui.driving import pause, settle, turn_wheel
 
 FEW = 1000
 REPEATS = 3
@@ -67,14 +66,11 @@ def write_users(path: Path, count: int) -> Path:
 
 def prepare(folder: Path, users: int) -> list[Path]:
     """The workspaces `few` and `many`, which share a key and a ledger with two rates, and clips to verify."""
-    voices = [read_audio(path) for path in sample_clips().values()]
-    speech = Audio(
-        np.concatenate([voice.samples for voice in voices], axis=1)[:, : 10 * voices[0].rate], voices[0].rate
-    )
+    speech = ten_seconds()
     with Studio.open(folder / "few") as few, Studio.open(folder / "many") as many:
         few.import_users(write_users(folder / "few.csv", FEW))
         marked = few.synthesize(speech, user="user-0000007").audio
-        few.synthesize(voices[3], user="user-0000008", bps=500)
+        few.synthesize(list(sample_clips().values())[3], user="user-0000008", bps=500)
         few.backup(folder / "backup", PASSPHRASE)
         many.restore(folder / "backup", PASSPHRASE)
     listed = write_users(folder / "many.csv", users)
@@ -111,9 +107,7 @@ def measure_upkeep(folder: Path) -> None:
 
 def measure_window(folder: Path) -> None:
     application = QApplication([])
-    window = open_window(QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat), folder / "many")
-    window.resize(1280, 720)
-    wait_until(lambda: window.context.device)
+    window = warm_window(folder, folder / "many")
     window.tabs.setCurrentWidget(window.users)
     settle(window)
     registry, ticks = window.users.registry, []

@@ -18,17 +18,15 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from common import ten_seconds, warm_window
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from studio.attacks.catalogue import ATTACKS
 from studio.attacks.chain import apply_chain, parse_step
-from studio.audio.read import read_audio
 from studio.audio.resample import resample
 from studio.audio.samples import sample_clips
-from studio.audio.sound import Audio
 from studio.audio.write import write_audio
-from studio.gui.app import open_window
 from studio.gui.lanes.deck import Deck
 from studio.gui.rack.card import NumberControl
 from studio.gui.window import MainWindow
@@ -69,11 +67,6 @@ def watch_stalls(what: str) -> Iterator[None]:
     gaps_ms = [1000 * (later - earlier) for earlier, later in pairwise(ticks)]
     remark = f"{sum(gap > 50 for gap in gaps_ms)} over the limit in {ticks[-1] - ticks[0]:.0f} s"
     report(f"Longest stall, {what}", max(gaps_ms), 50, remark)
-
-
-def ten_seconds() -> Audio:
-    clips = [read_audio(path) for path in sample_clips().values()]
-    return Audio(np.concatenate([clip.samples for clip in clips], axis=1)[:, : 10 * clips[0].rate], clips[0].rate)
 
 
 def measure_start(folder: Path) -> None:
@@ -202,10 +195,9 @@ def main() -> None:
         folder = Path(name)
         if "start" in parts:
             measure_start(folder)
-        window = open_window(QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat), folder / "workspace")
-        window.resize(1280, 720)
+        window = warm_window(folder, folder / "workspace")
         window.context.studio.add_user("alice")
-        wait_until(lambda: window.context.device)
+        window.context.workspace_changed.emit()
         settle(window)
         window.context.studio.synthesize(ten_seconds(), user="alice")
         if "sliders" in parts:

@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,9 @@ def test_the_api_examples_run(example, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_tables_are_current():
+    script = runpy.run_path(str(ROOT / "packaging" / "make_tables.py"))
+    for page in script["TABLES"]:
+        assert page.read_text("utf-8") == script["current_text"](page), "run packaging/make_tables.py"

@@ -14,7 +14,7 @@ FAN_OUT = 16
 """Cells of one level of the pyramid that make a cell of the next."""
 
 
-class Track:
+class Waveform:
     """One channel, of shape (length,), with a pyramid of its minima and maxima."""
 
     def __init__(self, samples: Samples, rate: int) -> None:
@@ -53,8 +53,8 @@ class Track:
         return np.repeat(grid / self.rate, 2), np.column_stack(extremes).ravel()
 
 
-def spool_tracks(blocks: Iterable[Samples], rate: int, channels: int) -> list[Track]:
-    """A track for each channel of blocks of shape (channels, n).
+def spool_waveforms(blocks: Iterable[Samples], rate: int, channels: int) -> list[Waveform]:
+    """A waveform for each channel of blocks of shape (channels, n).
 
     The samples are mapped from nameless temporary files, so a long recording does not have to fit in memory.
     """
@@ -65,4 +65,4 @@ def spool_tracks(blocks: Iterable[Samples], rate: int, channels: int) -> list[Tr
                 spool.write(channel.tobytes())
         if not spools[0].tell():
             raise AudioError("The file holds no sound.")
-        return [Track(np.asarray(np.memmap(spool, np.float32, "r")), rate) for spool in spools]
+        return [Waveform(np.asarray(np.memmap(spool, np.float32, "r")), rate) for spool in spools]

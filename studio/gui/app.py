@@ -12,6 +12,7 @@ import platformdirs
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from studio.gui.jobs import unforeseen
 from studio.gui.window import MainWindow
 from studio.paths import APP_NAME
 
@@ -31,7 +32,7 @@ def run(files: Sequence[Path], workspace: Path | None = None, device: str | None
 
     def show_bug(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         logging.getLogger(__name__).error("A command failed", exc_info=error)
-        window.show_error(f"That did not work ({kind.__name__}: {error}).")
+        window.show_error(unforeseen(error))
 
     sys.excepthook = show_bug
     # Python runs signal handlers only between its own instructions, so an idle window is woken for Ctrl+C.

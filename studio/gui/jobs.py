@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,12 +10,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from studio.errors import StudioError
+from studio.progress import Progress, part
 
 log = logging.getLogger(__name__)
-
-
-class CancelledError(Exception):
-    """Raised inside a job, by its own progress reports, once it has been cancelled."""
 
 
 @dataclass(eq=False)
@@ -31,6 +28,7 @@ class Job:
     cancelled: bool = False
 
     def check(self) -> None:
+        """Ends the job here if it has been cancelled."""
         if self.cancelled:
             raise CancelledError
 
@@ -38,10 +36,10 @@ class Job:
         self.check()
         self.share = share
 
-    def part(self, index: int, count: int) -> Callable[[float], None]:
+    def part(self, index: int, count: int) -> Progress:
         """A progress callback for one of `count` equal parts."""
         self.progress(index / count)
-        return lambda share: self.progress((index + share) / count)
+        return part(self.progress, index / count, (index + 1) / count)
 
     def send(self, receiver: Callable[..., object], *values: object) -> None:
         """Hand over an early result: `receiver(*values)` runs on the window's thread, unless the job is cancelled."""
@@ -122,7 +120,7 @@ class JobQueue(QObject):
             outcome = partial(self.failed.emit, str(error))
         except Exception as error:
             log.exception("A job failed")
-            outcome = partial(self.failed.emit, f"That did not work ({type(error).__name__}: {error}).")
+            outcome = partial(self.failed.emit, unforeseen(error))
         self.posted.emit(job, outcome, True)
 
     @Slot(object, object, bool)
@@ -135,3 +133,8 @@ class JobQueue(QObject):
             outcome()
         if ended:
             self.changed.emit()
+
+
+def unforeseen(error: BaseException) -> str:
+    """What the user is told of a fault in the program itself."""
+    return f"That did not work ({type(error).__name__}: {error})."

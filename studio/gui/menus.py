@@ -17,6 +17,7 @@ from studio.gui.tabs.users.transfer import ask_to_restore
 from studio.gui.tabs.verify.reports import ask_for_public_key, ask_to_check
 from studio.gui.theme import THEMES
 from studio.gui.wording import ACC_TIP, BOUND_TIP, BPS_TIP, VERDICTS
+from studio.paths import APP_NAME
 
 if TYPE_CHECKING:
     from studio.gui.window import MainWindow
@@ -130,7 +131,7 @@ class Menus(QObject):
 
     def _about(self) -> None:
         purpose = "Synthesize watermarked speech, and trace any copy to its user, model and content."
-        inform(self._window, "About", f"TriniMark Studio {version('trinimark-studio')}\n\n{purpose}")
+        inform(self._window, "About", f"TriniMark Studio {version(APP_NAME)}\n\n{purpose}")
 
 
 def _press_space(deck: Deck) -> None:

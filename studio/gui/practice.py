@@ -4,7 +4,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from studio.gui.widgets.basics import Button, Glyph, Label, Panel, row
+from studio.gui.widgets.controls import Button, Glyph, Label
+from studio.gui.widgets.layout import Panel, row
 from studio.workspace.workspace import Workspace
 
 SAMPLE_USER = "demo"
@@ -14,9 +15,8 @@ LIMITS = "It has a key of its own, and is deleted when you leave it."
 
 def new_practice_folder() -> tempfile.TemporaryDirectory[str]:
     folder = tempfile.TemporaryDirectory(prefix="trinimark-practice-")
-    workspace = Workspace.open(Path(folder.name), create=True)
-    workspace.users.add([SAMPLE_USER])
-    workspace.close()
+    with Workspace.open(Path(folder.name), create=True) as workspace:
+        workspace.users.add([SAMPLE_USER])
     return folder
 
 

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from studio.gui.context import Context
 from studio.gui.jobs import Job
-from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, row, tip
+from studio.gui.widgets.controls import Button, ElidedLabel, Label, tip
+from studio.gui.widgets.layout import STRETCH, Panel, row
 from studio.gui.wording import short_path
 
 STEPS = 1000

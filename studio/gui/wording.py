@@ -1,5 +1,6 @@
 """Words and number formats that several tabs share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -61,3 +62,7 @@ def short_path(path: Path) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rate_options(rates_bps: Iterable[int]) -> list[tuple[str, int]]:
+    return [(f"{bps} bps", bps) for bps in rates_bps]

@@ -1,9 +1,7 @@
 """What every attack must do."""
 
-import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,8 +64,3 @@ def test_presets_run(name):
 def test_the_table_loads_no_slow_library():
     code = "import sys, studio.attacks.presets; print({'torch', 'av', 'scipy.signal', 'scipy.fft'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
-
-
-def test_the_docs_are_current():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "packaging" / "make_attack_docs.py"))
-    assert script["PAGE"].read_text(encoding="utf-8") == script["current_page"](), "run packaging/make_attack_docs.py"

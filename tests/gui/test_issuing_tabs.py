@@ -9,7 +9,7 @@ from studio.audio.resample import resample
 from studio.audio.sound import Audio
 from studio.audio.speech import speech_unavailable
 from studio.audio.write import write_audio
-from studio.gui.lanes.content import RESIDUAL_KINDS, residual_lane, track_of
+from studio.gui.lanes.content import RESIDUAL_KINDS, residual_lane, waveform_of
 from tests.audio.fake_device import RATE
 from tests.gui.driving import answer, choose_path, click, dialog, drop, message, pick, press, settle, wait_until
 
@@ -137,8 +137,8 @@ def test_a_source_that_is_cut_off_is_used_with_a_warning(window, speech, tmp_pat
 
 
 def test_the_residual_blames_the_phase_only_where_the_waveforms_differ_that_much(speech):
-    plain = track_of(speech)
-    turned, quieter = (track_of(Audio(speech.samples * gain, speech.rate)) for gain in (-1, 0.9))
+    plain = waveform_of(speech)
+    turned, quieter = (waveform_of(Audio(speech.samples * gain, speech.rate)) for gain in (-1, 0.9))
     for kind in RESIDUAL_KINDS:
         assert "phase" in residual_lane("", "", turned, plain, kind).remark
         assert "phase" not in residual_lane("", "", quieter, plain, kind).remark

@@ -89,7 +89,7 @@ def test_a_presenter_adds_a_user_compares_two_rates_and_takes_an_abx_test(new_wi
     wait_until(lambda: tab.deck.view.playhead_s > 0.3)
     press(window, "4")
     assert tab.deck.player.playing
-    assert tab.deck.player.lane() is tab.deck.lanes[3].track.samples
+    assert tab.deck.player.lane() is tab.deck.lanes[3].waveform.samples
     assert [lane_row.button.isChecked() for lane_row in tab.deck.rows] == [False, False, False, True]
     assert np.abs(device.heard).max() > 0.01
     click(tab.deck.rows[0].button)

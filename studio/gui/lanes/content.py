@@ -6,7 +6,7 @@ import numpy as np
 
 from studio.audio.difference import magnitude_difference
 from studio.audio.mono import to_mono
-from studio.audio.peaks import Track
+from studio.audio.peaks import Waveform
 from studio.audio.sound import Audio
 
 MOST_LANES = 4
@@ -33,20 +33,20 @@ class Span:
 @dataclass(frozen=True, eq=False)
 class Lane:
     title: str
-    track: Track
+    waveform: Waveform
     caption: str = ""
     remark: str = ""
     """A sentence written over the picture."""
     spans: tuple[Span, ...] = ()
-    difference: tuple[Track, Track] | None = None
+    difference: tuple[Waveform, Waveform] | None = None
     """If set, the spectrogram shows the first's level minus the second's."""
 
 
-def track_of(audio: Audio) -> Track:
-    return Track(to_mono(audio), audio.rate)
+def waveform_of(audio: Audio) -> Waveform:
+    return Waveform(to_mono(audio), audio.rate)
 
 
-def residual_lane(title: str, caption: str, changed: Track, reference: Track, kind: str) -> Lane:
+def residual_lane(title: str, caption: str, changed: Waveform, reference: Waveform, kind: str) -> Lane:
     """What sets `changed` apart from `reference`, as one of RESIDUAL_KINDS."""
     length = min(len(changed.samples), len(reference.samples))
     samples = changed.samples[:length] - reference.samples[:length]
@@ -55,6 +55,6 @@ def residual_lane(title: str, caption: str, changed: Track, reference: Track, ki
         samples = magnitude_difference(changed.samples, reference.samples, changed.rate)
         why = ": the two differ in phase, so their waveforms differ far more than the sound does" if loud else ""
         remark = f"Magnitudes only{why}"
-        return Lane(title, Track(samples, changed.rate), caption, remark, difference=(changed, reference))
+        return Lane(title, Waveform(samples, changed.rate), caption, remark, difference=(changed, reference))
     remark = "Waveform difference" + (": a change of phase is loud here, though it is hard to hear" if loud else "")
-    return Lane(title, Track(samples, changed.rate), caption, remark)
+    return Lane(title, Waveform(samples, changed.rate), caption, remark)

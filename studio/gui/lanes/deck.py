@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QBoxLayout, QScrollBar, QWidget
 
@@ -13,19 +13,8 @@ from studio.gui.lanes.content import MOST_LANES, Lane
 from studio.gui.lanes.plot import LanePlot
 from studio.gui.lanes.scales import AXIS_WIDTH, ColourKey, Ruler
 from studio.gui.lanes.viewport import Viewport
-from studio.gui.widgets.basics import (
-    STRETCH,
-    Button,
-    ElidedLabel,
-    Label,
-    Panel,
-    choice,
-    column,
-    describe,
-    row,
-    set_role,
-    tip,
-)
+from studio.gui.widgets.controls import Button, ElidedLabel, Label, choice, describe, set_role, tip
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 from studio.gui.wording import clock
 
 HEADER_WIDTH = 122
@@ -123,9 +112,9 @@ class Deck(Panel):
     def show_lanes(self, lanes: Sequence[Lane]) -> None:
         """Swap in new lanes, which share one rate. The zoom is kept, and playback goes on."""
         self.lanes = lanes
-        self.player.load([lane.track.samples for lane in lanes], lanes[0].track.rate if lanes else 1)
+        self.player.load([lane.waveform.samples for lane in lanes], lanes[0].waveform.rate if lanes else 1)
         if lanes:
-            self.view.set_duration(max(lane.track.duration_s for lane in lanes))
+            self.view.set_duration(max(lane.waveform.duration_s for lane in lanes))
         self._show_pictures()
         self.hear(self.player.heard if self.player.heard < len(lanes) else 0)
         self.redraw()
@@ -234,12 +223,11 @@ class Deck(Panel):
             lane_row.plot.redraw()
         self._ruler.axis.setRange(view.start_s, view.end_s)
         page = round(view.width_s / view.duration_s * SCROLL_STEPS)
-        self._scroll.blockSignals(True)
-        self._scroll.setRange(0, SCROLL_STEPS - page)
-        self._scroll.setPageStep(page)
-        self._scroll.setSingleStep(page // 10)
-        self._scroll.setValue(round(view.start_s / view.duration_s * SCROLL_STEPS))
-        self._scroll.blockSignals(False)
+        with QSignalBlocker(self._scroll):
+            self._scroll.setRange(0, SCROLL_STEPS - page)
+            self._scroll.setPageStep(page)
+            self._scroll.setSingleStep(page // 10)
+            self._scroll.setValue(round(view.start_s / view.duration_s * SCROLL_STEPS))
         self._scroll.setEnabled(not view.shows_all)
         self._clock.setText(clock(view.playhead_s))
 
@@ -261,7 +249,7 @@ class Deck(Panel):
     def _show_pictures(self) -> None:
         spectral = bool(self.picture.currentData())
         # One scale for all lanes, in steps of two, so that levels can be compared and a slider does not rescale them.
-        peak = 2.0 ** math.ceil(math.log2(max([1e-3, *(lane.track.peak for lane in self.lanes)])))
+        peak = 2.0 ** math.ceil(math.log2(max([1e-3, *(lane.waveform.peak for lane in self.lanes)])))
         for index, lane_row in enumerate(self.rows):
             if index < len(self.lanes):
                 lane_row.show_lane(self.lanes[index], spectral, min(peak, 2.0))

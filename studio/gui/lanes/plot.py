@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QShowEvent, QWheelEvent
 
-from studio.audio.peaks import Track
+from studio.audio.peaks import Waveform
 from studio.audio.spectrogram import Spectrogram, spectrogram
 from studio.gui import theme
 from studio.gui.lanes import scales
@@ -22,8 +22,8 @@ LABEL_HEIGHT = 17
 NARROWEST_LABEL = 24
 QUIET_DB = -80.0
 """A difference ignores what lies under this level, where large ratios are inaudible."""
-_LATEST: WeakKeyDictionary[Track, tuple[tuple[float, float, int], Spectrogram]] = WeakKeyDictionary()
-"""Each track's last spectrogram, which a difference lane needs straight after the lanes that it compares."""
+_LATEST: WeakKeyDictionary[Waveform, tuple[tuple[float, float, int], Spectrogram]] = WeakKeyDictionary()
+"""Each waveform's last spectrogram, which a difference lane needs straight after the lanes that it compares."""
 
 
 class LanePlot(pg.GraphicsView):
@@ -102,12 +102,12 @@ class LanePlot(pg.GraphicsView):
         self._curve.setVisible(not self._spectral)
         if self._spectral:
             self._draw_spectrogram(lane)
-            low, high = 0.0, lane.track.rate / 2
+            low, high = 0.0, lane.waveform.rate / 2
             step = next(hz for hz in (1, 2, 4, 8, 16, 32, 64, 128) if hz * 1000 * self.height() >= high * 22) * 1000
             ticks = [(hz, f"{hz // 1000} kHz") for hz in range(step, int(high * 0.94), step)]
         else:
             columns = max(1, round(self._area().width() * self.devicePixelRatio()))
-            self._curve.setData(*lane.track.outline(view.start_s, view.end_s, columns))
+            self._curve.setData(*lane.waveform.outline(view.start_s, view.end_s, columns))
             low, high = -self._peak, self._peak
             ticks = [(value, f"{value:.2g}".replace("-", "−")) for value in (low / 2, 0, high / 2)]
         self._box.setRange(xRange=(view.start_s, view.end_s), yRange=(low, high), padding=0)
@@ -124,28 +124,28 @@ class LanePlot(pg.GraphicsView):
 
     def _draw_spectrogram(self, lane: Lane) -> None:
         if lane.difference:
-            picture, reference = (self._spectrogram(track) for track in lane.difference)
+            picture, reference = (self._spectrogram(waveform) for waveform in lane.difference)
             frames = min(len(picture.levels_db), len(reference.levels_db))
             levels = np.zeros_like(picture.levels_db)
             levels[:frames] = np.maximum(picture.levels_db[:frames], QUIET_DB)
             levels[:frames] -= np.maximum(reference.levels_db[:frames], QUIET_DB)
             low, high = scales.DIFFERENCE_DB
         else:
-            picture = self._spectrogram(lane.track)
+            picture = self._spectrogram(lane.waveform)
             levels, (low, high) = picture.levels_db, scales.LEVELS_DB
         # Qt's scaling skips rows, which turns harmonics into moiré; averaging down to the lane's height does not.
         rows_a_pixel = int(levels.shape[1] / max(1.0, self.height() * self.devicePixelRatio()))
         rows = pg.downsample(levels.T, max(1, rows_a_pixel), axis=0)
         shades = np.clip((rows - low) * (255 / (high - low)), 0, 255).astype(np.uint8, order="C")
         self._image.setImage(shades, levels=None, autoLevels=False, lut=scales.palette(lane.difference is not None))
-        self._image.setRect(picture.start_s, 0, picture.end_s - picture.start_s, lane.track.rate / 2)
+        self._image.setRect(picture.start_s, 0, picture.end_s - picture.start_s, lane.waveform.rate / 2)
 
-    def _spectrogram(self, track: Track) -> Spectrogram:
+    def _spectrogram(self, waveform: Waveform) -> Spectrogram:
         columns = int(np.clip(self._area().width(), 1, MOST_FRAMES))
         view = (self._view.start_s, self._view.end_s, columns)
-        if track not in _LATEST or _LATEST[track][0] != view:
-            _LATEST[track] = view, spectrogram(track.samples, track.rate, *view)
-        return _LATEST[track][1]
+        if waveform not in _LATEST or _LATEST[waveform][0] != view:
+            _LATEST[waveform] = view, spectrogram(waveform.samples, waveform.rate, *view)
+        return _LATEST[waveform][1]
 
     def _area(self) -> QRectF:
         return QRectF(scales.AXIS_WIDTH, 0, max(1, self.width() - scales.AXIS_WIDTH), self.height())

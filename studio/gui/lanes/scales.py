@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.audio.spectrogram import FLOOR_DB
 from studio.gui import theme
-from studio.gui.widgets.basics import describe
+from studio.gui.widgets.controls import describe
 from studio.gui.wording import clock
 
 LEVELS_DB = (FLOOR_DB, -20.0)

@@ -9,10 +9,11 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 
 from studio.attacks.catalogue import ATTACKS, Parameter
-from studio.gui.dialogs import ALL_FILES, AUDIO_FILES
+from studio.gui.file_chooser import ALL_FILES, AUDIO_FILES
 from studio.gui.rack import travel
 from studio.gui.rack.state import Unit
-from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, describe, row
+from studio.gui.widgets.controls import Button, ElidedLabel, Label, describe
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 
 if TYPE_CHECKING:
     from studio.gui.rack.panel import RackPanel

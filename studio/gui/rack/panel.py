@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QMenu
 
 from studio.attacks.catalogue import ATTACKS
 from studio.attacks.presets import PRESETS
-from studio.gui.dialogs import FileChooser
+from studio.gui.file_chooser import FileChooser
 from studio.gui.rack.card import Card
 from studio.gui.rack.state import Rack, Setup
-from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, menu_button, row, scrolling, tip
+from studio.gui.widgets.controls import Button, Label, menu_button, tip
 from studio.gui.widgets.focus import tidy
+from studio.gui.widgets.layout import STRETCH, Panel, column, row, scrolling
 
 WIDTH, LEAST_WIDTH = 330, 300
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QCompleter
 
 from studio.gui.dialogs import Form
@@ -12,8 +12,9 @@ from studio.gui.source.model_picker import ModelPicker
 from studio.gui.source.picker import SourcePicker
 from studio.gui.source.request import Request
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import Button, Panel, captioned, choice, line_edit, row
-from studio.gui.wording import BPS_TIP
+from studio.gui.widgets.controls import Button, choice, line_edit, refill
+from studio.gui.widgets.layout import Panel, captioned, row, settings_row
+from studio.gui.wording import BPS_TIP, rate_options
 from studio.models.card import Card
 from studio.tracing.note import note_capacity_bytes
 
@@ -29,7 +30,7 @@ class RequestBar(Panel):
         super().__init__()
         self._page, self._context = page, page.context
         self._first_rates = list(rates_bps.values())
-        self._listing = self._context.queue(page.banner.error, needs_model=False)
+        self._listing = page.queue(needs_model=False)
         self.picker = SourcePicker(page)
         self.user = choice("User", explanation="Whom the clip is issued to. Choose a user, or type an ID.")
         self.user.setEditable(True)
@@ -46,7 +47,7 @@ class RequestBar(Panel):
             rate.setFixedWidth(92)
         self.note = line_edit("Note", explanation="Text to hide in the clip, encrypted. Higher rates have more room.")
         self.note.setMinimumWidth(72)
-        layout = row(
+        layout = settings_row(
             captioned("Source", self.picker),
             captioned("User", row(self.user, self.add_user_button, gap=2)),
             captioned("Model", self.model),
@@ -54,7 +55,6 @@ class RequestBar(Panel):
             (captioned("Hidden note", self.note), 1),
             captioned("", row(*buttons)),
         )
-        layout.setContentsMargins(10, 5, 10, 8)
         self.setLayout(layout)
 
         self.model.currentIndexChanged.connect(self._list_rates)
@@ -152,12 +152,11 @@ class RequestBar(Panel):
 
         def show(ids: list[str]) -> None:
             chosen = self.user.currentText() or (ids[0] if len(ids) == 1 else "")
-            self.user.blockSignals(True)
-            self.user.clear()
-            self.user.addItems(ids)
-            self.user.setCurrentIndex(ids.index(chosen) if chosen in ids else -1)
-            self.user.setEditText(chosen)
-            self.user.blockSignals(False)
+            with QSignalBlocker(self.user):
+                self.user.clear()
+                self.user.addItems(ids)
+                self.user.setCurrentIndex(ids.index(chosen) if chosen in ids else -1)
+                self.user.setEditText(chosen)
             if field := self.user.lineEdit():
                 field.setPlaceholderText("Choose a user" if ids else "Add one with +")
 
@@ -168,10 +167,7 @@ class RequestBar(Panel):
         offered = self.card.bps if self.card else ()
         for box, first in zip(self.rates, self._first_rates, strict=True):
             wanted = box.currentData() if box.count() > 1 else first  # A model's only rate was nobody's choice.
-            box.clear()
-            for bps in offered:
-                box.addItem(f"{bps} bps", bps)
-            box.setCurrentIndex(max(0, box.findData(wanted)))
+            refill(box, rate_options(offered), wanted)
 
     @Slot()
     def _settings_changed(self) -> None:

@@ -1,10 +1,10 @@
 """The list of models."""
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QComboBox
 
 from studio.gui.context import Context
-from studio.gui.widgets.basics import describe, tip
+from studio.gui.widgets.controls import describe, tip
 from studio.models.card import Card
 
 
@@ -29,16 +29,15 @@ class ModelPicker(QComboBox):
         """The choice is kept if that model is still there."""
         chosen = self.card.name if self.card else None
         self._cards = [card for card in self._context.cards if card.bps]  # A bare vocoder carries no mark.
-        self.blockSignals(True)
-        self.clear()
-        for index, card in enumerate(self._cards):
-            # Whose it is comes first, because the box cuts off the end of a long name.
-            self.addItem(f"{'Papers' if card.from_paper else 'Ours'}: {card.name}")
-            self.setItemData(index, tip(card.description), Qt.ItemDataRole.ToolTipRole)
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-        ranks = [(card.name == chosen, card.default) for card in self._cards]
-        self.setCurrentIndex(max(range(len(ranks)), key=ranks.__getitem__, default=-1))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            for index, card in enumerate(self._cards):
+                # Whose it is comes first, because the box cuts off the end of a long name.
+                self.addItem(f"{'Papers' if card.from_paper else 'Ours'}: {card.name}")
+                self.setItemData(index, tip(card.description), Qt.ItemDataRole.ToolTipRole)
+            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+            ranks = [(card.name == chosen, card.default) for card in self._cards]
+            self.setCurrentIndex(max(range(len(ranks)), key=ranks.__getitem__, default=-1))
         self.currentIndexChanged.emit(self.currentIndex())
 
     @Slot(str)

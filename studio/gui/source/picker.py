@@ -4,18 +4,20 @@ import threading
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
 
 from studio.audio.recording import record
 from studio.audio.samples import sample_clips
 from studio.audio.sound import Audio
 from studio.audio.speech import VOICES, speak, speech_unavailable
-from studio.gui.dialogs import ALL_FILES, AUDIO_FILES, FileChooser, Form
+from studio.gui.dialogs import Form
+from studio.gui.file_chooser import ALL_FILES, AUDIO_FILES, FileChooser
 from studio.gui.jobs import Job
 from studio.gui.source.request import LONGEST_SOURCE_S, Source
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import Button, Label, Panel, choice, menu_button, row
+from studio.gui.widgets.controls import Button, Label, choice, menu_button, show_choice
+from studio.gui.widgets.layout import Panel, row
 from studio.gui.wording import clock
 
 WIDTH = 158
@@ -31,8 +33,8 @@ class SourcePicker(QWidget):
         self._page = page
         self.source: Source | None = None
         self._typed = ""
-        self._speaking = page.context.queue(page.banner.error)
-        self._recording = page.context.queue(page.banner.error, needs_model=False)
+        self._speaking = page.queue()
+        self._recording = page.queue(needs_model=False)
         self.button, self.menu = menu_button(
             "Choose speech", explanation="The speech to work on: a file, a sample, the microphone or typed text"
         )
@@ -50,8 +52,7 @@ class SourcePicker(QWidget):
     def choose(self, source: Source) -> None:
         self._speaking.cancel()
         self.source = source
-        title = self.fontMetrics().elidedText(source.title, Qt.TextElideMode.ElideMiddle, WIDTH - 34)
-        self.button.setText(title.replace("&", "&&"))
+        show_choice(self.button, source.title)
         self.changed.emit()
 
     def choose_file(self, path: Path) -> None:

@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QLayout
 from studio.audio.sound import Audio
 from studio.evaluation.metrics import measure
 from studio.gui.context import Context
-from studio.gui.dialogs import SAVED_AUDIO
+from studio.gui.file_chooser import SAVED_AUDIO
 from studio.gui.lanes.deck import Deck
 from studio.gui.practice import LIMITS, OFFER
 from studio.gui.rack.panel import WIDTH, RackPanel
 from studio.gui.source.bar import RequestBar
 from studio.gui.source.request import Source
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import Button, Panel, split
+from studio.gui.widgets.controls import Button
+from studio.gui.widgets.layout import Panel, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.issuing.clip import Clip
 from studio.progress import no_progress
@@ -42,9 +43,9 @@ class IssuingPage(Page):
         self.make_deck(spectral=spectral)
         self.rack = rack
         self.rack.changed.connect(self.refresh)
-        self.issuing = context.queue(self.banner.error)
+        self.issuing = self.queue()
         self.previews = context.queue(self._preview_failed)
-        self._verdicts, self._figures = context.queue(self.banner.error), context.queue(self.banner.error)
+        self._verdicts, self._figures = self.queue(), self.queue()
         self.sample_button = Button("Try a sample", self.try_sample, icon="wave", role="primary")
         self._rack_error = ""
         self._lull = QTimer(self, singleShot=True, interval=LULL_MS)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Self
 from PySide6.QtWidgets import QWidget
 
 from studio.gui.context import Context
-from studio.gui.dialogs import ALL_FILES, AUDIO_FILES, FileChooser
-from studio.gui.jobs import Job
+from studio.gui.file_chooser import ALL_FILES, AUDIO_FILES, FileChooser
+from studio.gui.jobs import JobQueue
 from studio.gui.lanes.deck import Deck
-from studio.gui.widgets.basics import Item, column, scrolling
+from studio.gui.widgets.layout import Item, column, scrolling
 from studio.gui.widgets.messages import Banner
 
 if TYPE_CHECKING:
@@ -29,7 +29,11 @@ class Page(QWidget):
         self.deck: Deck | None = None
         self.rack: RackPanel | None = None
         self.filled = False
-        self._saving = context.queue(self.banner.error, needs_model=False)
+        self._saving = self.queue(needs_model=False)
+
+    def queue(self, *, needs_model: bool = True) -> JobQueue:
+        """A new one, whose failures show in the banner."""
+        return self.context.queue(self.banner.error, needs_model=needs_model)
 
     def arrange(self, top: Item, empty: QWidget, filled: QWidget) -> None:
         """On a screen that is too small for it, the page scrolls."""
@@ -69,16 +73,13 @@ class Page(QWidget):
     def write(self, title: str, work: Callable[[], str], then: Callable[[], object] | None = None) -> None:
         """Run work that saves something, to its end even if the window closes, and show the sentence it returns."""
 
-        def run(job: Job) -> str:
-            return work()
-
         def done(sentence: str) -> None:
             self.banner.notice(sentence)
             if then:
                 then()
 
         self.banner.hide()
-        self._saving.submit(run, done, title, cancellable=False)
+        self._saving.submit(lambda _: work(), done, title, cancellable=False)
 
     def save(
         self,

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent, QPe
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from studio.gui import theme
-from studio.gui.widgets.basics import tip
+from studio.gui.widgets.controls import tip
 from studio.tracing.result import Reading
 
 SURE_SIGMA = 8.0
@@ -20,12 +20,11 @@ LEGEND = "× read wrongly  ·  stronger colour, surer bit"
 
 
 class BitGrid(QWidget):
-    """Shows a reading, or a sentence where there is none. Disabled, it fades: that is how a stale reading looks."""
+    """Shows a reading. Disabled, it fades: that is how a stale reading looks."""
 
     def __init__(self, name: str = "Bit grid") -> None:
         super().__init__()
         self.reading: Reading | None = None
-        self._placeholder = ""
         self._exact = False
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -33,9 +32,9 @@ class BitGrid(QWidget):
     def minimumSizeHint(self) -> QSize:
         return QSize(160, 60)
 
-    def show_reading(self, reading: Reading | None, placeholder: str = "") -> None:
-        self.reading, self._placeholder, self._exact = reading, placeholder, False
-        self.setAccessibleDescription(wrong_bits(reading) if reading else placeholder)
+    def show_reading(self, reading: Reading | None) -> None:
+        self.reading, self._exact = reading, False
+        self.setAccessibleDescription(wrong_bits(reading) if reading else "")
         self.update()
 
     def show_bits(self, bits: NDArray[np.bool_]) -> None:
@@ -53,16 +52,10 @@ class BitGrid(QWidget):
         return columns, max(1, sides[columns])
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours = theme.colours()
-        with QPainter(self) as painter:
-            if self.reading is None:
-                painter.setPen(QColor(colours.muted))
-                painter.drawText(
-                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._placeholder
-                )
-                return
-            painter.setOpacity(1 if self.isEnabled() else 0.55)
-            self._paint_cells(painter, self.reading, colours)
+        if self.reading:
+            with QPainter(self) as painter:
+                painter.setOpacity(1 if self.isEnabled() else 0.55)
+                self._paint_cells(painter, self.reading, theme.colours())
 
     def _paint_cells(self, painter: QPainter, reading: Reading, colours: theme.Colours) -> None:
         count = len(reading.soft)

@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QScrollBar, QWidget
 
-from studio.gui.widgets.basics import Label, column, row
+from studio.gui.widgets.controls import Label
+from studio.gui.widgets.layout import column, row
 from studio.gui.widgets.table import ROW_HEIGHT, Cell, Table
 from studio.gui.wording import counted
 

@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
-from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Glyph, Label, Panel, column, row, set_role, tip
+from studio.gui.widgets.controls import Button, ElidedLabel, Glyph, Label, set_role, tip
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 from studio.gui.wording import VERDICTS
 from studio.tracing.result import Verdict, Verification
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit
 
-from studio.gui.widgets.basics import line_edit
+from studio.gui.widgets.controls import line_edit
 from studio.workspace.passphrase import MIN_PASSPHRASE_LENGTH
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QStandardItem, 
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from studio.gui import theme
-from studio.gui.widgets.basics import tip
+from studio.gui.widgets.controls import tip
 
 ROW_HEIGHT = 24
 _PADDING, _ICON_WIDTH = 18, 24

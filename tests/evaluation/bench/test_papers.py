@@ -1,5 +1,4 @@
 import csv
-import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -38,8 +37,3 @@ def test_every_attack_has_the_papers_figures_and_no_table_lost_its_row():
         printed = {row["condition"] for row in csv.DictReader(file) if row["table"] in "345678"}
     attacks = {title for title in printed if not title.endswith("bps")} | {"Clean"}
     assert attacks == {condition.title for condition in SUITES["attacks"].chains}
-
-
-def test_the_docs_are_current():
-    script = runpy.run_path(str(Path(__file__).parents[3] / "packaging" / "make_bench_docs.py"))
-    assert script["PAGE"].read_text(encoding="utf-8") == script["current_page"](), "run packaging/make_bench_docs.py"

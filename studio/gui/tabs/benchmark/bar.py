@@ -10,8 +10,9 @@ from studio.evaluation.bench.results import MOST_TRIALS
 from studio.evaluation.bench.suites import SUITES
 from studio.gui.source.model_picker import ModelPicker
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import STRETCH, Button, Panel, captioned, choice, describe, menu_button, row, tip
-from studio.gui.wording import BPS_TIP
+from studio.gui.widgets.controls import Button, choice, describe, menu_button, refill, show_choice, tip
+from studio.gui.widgets.layout import STRETCH, Panel, captioned, row, settings_row
+from studio.gui.wording import BPS_TIP, rate_options
 
 FIRST_TRIALS = 12
 _TRIALS_TIP = "Clips in all, each with a new key. A dozen give a first look; a share to be quoted needs 200."
@@ -32,9 +33,7 @@ class FolderPicker(Panel):
 
     def choose(self, folder: Path | None) -> None:
         self.folder = folder
-        name = (folder.name or str(folder)) if folder else self._built_in
-        shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, self.button.width() - 34)
-        self.button.setText(shown.replace("&", "&&"))
+        show_choice(self.button, (folder.name or str(folder)) if folder else self._built_in)
         self.button.setToolTip(tip(str(folder or self._explanation)))
 
     @property
@@ -60,7 +59,7 @@ class BenchmarkBar(Panel):
         self.trials.setProperty("role", "field")
         self.trials.setFixedWidth(70)
         describe(self.trials, "Trials", _TRIALS_TIP)
-        layout = row(
+        layout = settings_row(
             captioned("Suite", self.suite),
             self.speech,
             captioned("Model", self.model),
@@ -71,7 +70,6 @@ class BenchmarkBar(Panel):
             STRETCH,
             captioned("", row(*buttons)),
         )
-        layout.setContentsMargins(10, 5, 10, 8)
         self.setLayout(layout)
         self.suite.currentIndexChanged.connect(self._show_what_applies)
         self.model.currentIndexChanged.connect(self._list_rates)
@@ -99,8 +97,4 @@ class BenchmarkBar(Panel):
 
     @Slot()
     def _list_rates(self) -> None:
-        wanted = self.rate.currentText()
-        self.rate.clear()
-        for bps in self.model.card.bps if self.model.card else ():
-            self.rate.addItem(f"{bps} bps", bps)
-        self.rate.setCurrentText(wanted)
+        refill(self.rate, rate_options(self.model.card.bps if self.model.card else ()))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from studio.evaluation.bench.results import Benchmark
 from studio.gui import theme
 from studio.gui.jobs import Job, JobQueue
-from studio.gui.widgets.basics import describe
+from studio.gui.widgets.controls import describe
 
 _DPI = 96
 

@@ -13,8 +13,9 @@ from studio.gui.tabs.benchmark.bar import BenchmarkBar
 from studio.gui.tabs.benchmark.plot import Plot
 from studio.gui.tabs.benchmark.table import figures_table
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import Button, ElidedLabel, Label, Panel, choice, column, row, split
+from studio.gui.widgets.controls import Button, ElidedLabel, Label, choice
 from studio.gui.widgets.focus import tidy
+from studio.gui.widgets.layout import Panel, column, row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.widgets.table import Table
 from studio.reporting.benchmark import benchmark_files, method, write_benchmark
@@ -34,7 +35,7 @@ class BenchmarkTab(Page):
         super().__init__(context)
         self.results: dict[str, Benchmark] = {}
         """The latest of each suite."""
-        self._running = context.queue(self.banner.error)
+        self._running = self.queue()
         self._running.changed.connect(self._show_running)
         self.run_button = Button("Run", self.run, role="primary", explanation="Run the suite with these settings")
         self.cancel_button = Button("Cancel", self._running.cancel, explanation="Stop the run. Its trials are lost.")
@@ -53,7 +54,7 @@ class BenchmarkTab(Page):
         self.table = Table("Figures", [])
         self._table_box = column(self.table)
         self._table_panel = Panel(self._table_box, "")
-        self.plot = Plot(context.queue(self.banner.error))
+        self.plot = Plot(self.queue())
         self.method = Label(role="caption", wrap=True).selectable()
         head = row(self._heading, (self._description, 1), self.corpus, self.export_button, gap=12)
         self._parts = split(Qt.Orientation.Horizontal, (self._table_panel, 1, 2), (self.plot, 1, 1))

@@ -7,7 +7,8 @@ from PySide6.QtCore import Signal, Slot
 
 from studio.gui.lanes.deck import Deck
 from studio.gui.tabs.compare.abx import AbxTest
-from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, captioned, choice, column, row
+from studio.gui.widgets.controls import Button, Label, choice
+from studio.gui.widgets.layout import STRETCH, Panel, captioned, column, row
 
 ROUNDS = (8, 12, 16, 24)
 INVITATION = "Can you hear a difference? In each round, X is secretly A or B."

@@ -8,13 +8,13 @@ import numpy as np
 from studio.api import Studio
 from studio.attacks.chain import apply_chain
 from studio.audio.mono import mono_at, to_mono
-from studio.audio.peaks import Track
+from studio.audio.peaks import Waveform
 from studio.audio.sound import Audio, Samples
 from studio.gui.lanes.content import Lane, residual_lane
 from studio.gui.rack.state import Setup
 from studio.gui.source.request import Request
 from studio.issuing.clip import Clip
-from studio.progress import Progress
+from studio.progress import Progress, part
 from studio.tracing.note import note_capacity_bytes
 
 HIGHEST_PEAK = 0.98
@@ -55,7 +55,7 @@ def compare(studio: Studio, request: Request, progress: Progress) -> Comparison:
     rates = list(dict.fromkeys(request.rates_bps))  # A paper's model has only one.
     source, damage = request.source.read()
     parts = len(rates) + 1
-    plain = studio.synthesize_plain(source, model=request.model, progress=lambda share: progress(share / parts))
+    plain = studio.synthesize_plain(source, model=request.model, progress=part(progress, 0, 1 / parts))
     natural = Audio(mono_at(source, plain.rate), plain.rate)
     versions = [Version("Natural", "the source", natural), Version("Plain", "vocoder, no mark", plain)]
     needed = len((request.note or "").encode())
@@ -80,12 +80,12 @@ def hear(studio: Studio, comparison: Comparison, setup: Setup, residual: str | N
         studio.read_back(version.clip, sound).acc if version.clip else None
         for version, sound in zip(versions, sounds, strict=True)
     ]
-    tracks = [Track(samples, sounds[0].rate) for samples in match_levels([to_mono(sound) for sound in sounds])]
+    waveforms = [Waveform(samples, sounds[0].rate) for samples in match_levels([to_mono(sound) for sound in sounds])]
     lanes = [
-        residual_lane(version.title, "minus plain", track, tracks[PLAIN], residual)
+        residual_lane(version.title, "minus plain", waveform, waveforms[PLAIN], residual)
         if residual and version.clip
-        else Lane(version.title, track, version.caption)
-        for version, track in zip(versions, tracks, strict=True)
+        else Lane(version.title, waveform, version.caption)
+        for version, waveform in zip(versions, waveforms, strict=True)
     ]
     return Hearing(setup, residual, sounds, lanes, accs)
 

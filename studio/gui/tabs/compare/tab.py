@@ -12,8 +12,9 @@ from studio.gui.source.bar import RequestBar
 from studio.gui.tabs.compare.abx_panel import AbxPanel
 from studio.gui.tabs.compare.comparison import Comparison, Hearing, Version, compare, hear
 from studio.gui.tabs.issuing_page import IssuingPage
-from studio.gui.widgets.basics import Button, Panel, choice, column, menu_button
+from studio.gui.widgets.controls import Button, choice, menu_button
 from studio.gui.widgets.figures import WAITING, Figures
+from studio.gui.widgets.layout import Panel, column
 from studio.gui.widgets.messages import headline
 from studio.gui.widgets.table import Cell, Column
 from studio.gui.wording import ACC_TIP, VERDICTS

@@ -3,9 +3,10 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
-from studio.gui.widgets.basics import STRETCH, ElidedLabel, Label, Panel, column, row
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
+from studio.gui.widgets.controls import ElidedLabel, Label
 from studio.gui.widgets.figures import Figures
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound
 from studio.reporting.wording import percent

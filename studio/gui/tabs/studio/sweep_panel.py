@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QStackedWidget
 from studio.gui import theme
 from studio.gui.rack import travel
 from studio.gui.tabs.studio.sweep import Sweep
-from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, describe, row
 from studio.gui.widgets.chart import Chart
+from studio.gui.widgets.controls import Button, ElidedLabel, Label, describe
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 from studio.gui.wording import ACC_TIP
 
 

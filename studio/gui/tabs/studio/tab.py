@@ -12,7 +12,7 @@ from studio.attacks.catalogue import Parameter
 from studio.audio.sound import Audio
 from studio.audio.write import write_audio
 from studio.gui.context import Context
-from studio.gui.dialogs import SAVED_AUDIO
+from studio.gui.file_chooser import SAVED_AUDIO
 from studio.gui.jobs import Job
 from studio.gui.lanes.content import RESIDUAL_KINDS, RESIDUAL_TIP, Lane
 from studio.gui.rack.panel import RackPanel
@@ -24,8 +24,9 @@ from studio.gui.tabs.studio.readout import Readout
 from studio.gui.tabs.studio.sweep import Sweep
 from studio.gui.tabs.studio.sweep_panel import SweepPanel
 from studio.gui.tabs.studio.take import Preview, Take
-from studio.gui.widgets.basics import Button, choice, column, menu_button
+from studio.gui.widgets.controls import Button, choice, menu_button
 from studio.gui.widgets.figures import WAITING
+from studio.gui.widgets.layout import column
 from studio.progress import Progress
 
 ATTACKED_LANE, RESIDUAL_LANE = 2, 3
@@ -46,7 +47,7 @@ class StudioTab(IssuingPage):
         """Set only while it matches the take and the rack."""
         self.sweep: Sweep | None = None
         self._unmeasured: dict[int, tuple[Audio, Audio]] = {}
-        self._sweeping, self._residuals = context.queue(self.banner.error), context.queue(self.banner.error)
+        self._sweeping, self._residuals = self.queue(), self.queue()
 
         self.synthesize_button = Button(
             "Synthesize",

@@ -6,14 +6,14 @@ import numpy as np
 
 from studio.api import Studio
 from studio.attacks.chain import apply_chain
-from studio.audio.peaks import Track
+from studio.audio.peaks import Waveform
 from studio.audio.sound import Audio
-from studio.gui.lanes.content import Lane, residual_lane, track_of
+from studio.gui.lanes.content import Lane, residual_lane, waveform_of
 from studio.gui.rack.state import Setup
 from studio.gui.source.request import Request
 from studio.gui.wording import counted
 from studio.issuing.clip import Clip
-from studio.progress import Progress
+from studio.progress import Progress, part
 from studio.tracing.result import Reading
 
 
@@ -33,10 +33,10 @@ class Take:
 
     def residual(self, kind: str) -> Lane:
         caption = f"marked − {self.plain_lane.title.lower()}"
-        return residual_lane("Residual", caption, self.marked_lane.track, self.plain_lane.track, kind)
+        return residual_lane("Residual", caption, self.marked_lane.waveform, self.plain_lane.waveform, kind)
 
     def blank(self, title: str, remark: str = "") -> Lane:
-        return Lane(title, Track(np.zeros(1, np.float32), self.clip.audio.rate), remark=remark)
+        return Lane(title, Waveform(np.zeros(1, np.float32), self.clip.audio.rate), remark=remark)
 
     def description(self) -> str:
         record = self.clip.record
@@ -56,11 +56,11 @@ class Preview:
 def synthesize(studio: Studio, request: Request, progress: Progress) -> Take:
     natural, damage = (None, None) if request.source.is_mel else request.source.read()
     source = natural or request.source.content
-    plain = studio.synthesize_plain(source, model=request.model, progress=lambda share: progress(share / 2))
-    clip = studio.synthesize(source, **request.options(), progress=lambda share: progress(0.5 + share / 2))
+    plain = studio.synthesize_plain(source, model=request.model, progress=part(progress, 0, 0.5))
+    clip = studio.synthesize(source, **request.options(), progress=part(progress, 0.5, 1))
     pairs = {"Plain vs source": (natural, plain), "Marked vs source": (natural, clip.audio)} if natural else {}
     pairs["Marked vs plain"] = (plain, clip.audio)
-    plain_lane = Lane("Plain", track_of(plain), "vocoder, no mark")
+    plain_lane = Lane("Plain", waveform_of(plain), "vocoder, no mark")
     return Take(request, clip, plain, plain_lane, _marked_lane(clip), pairs, damage)
 
 
@@ -68,7 +68,9 @@ def mark(studio: Studio, request: Request, progress: Progress) -> Take:
     natural, damage = request.source.read()
     clip = studio.mark(natural, **request.options(), progress=progress)
     pairs = {"Marked vs source": (natural, clip.audio)}
-    return Take(request, clip, natural, Lane("Source", track_of(natural), "no mark"), _marked_lane(clip), pairs, damage)
+    return Take(
+        request, clip, natural, Lane("Source", waveform_of(natural), "no mark"), _marked_lane(clip), pairs, damage
+    )
 
 
 def attack(studio: Studio, clip: Clip, setup: Setup) -> tuple[Audio, Reading]:
@@ -79,8 +81,8 @@ def attack(studio: Studio, clip: Clip, setup: Setup) -> tuple[Audio, Reading]:
 def preview(studio: Studio, clip: Clip, setup: Setup) -> Preview:
     audio, reading = attack(studio, clip, setup)
     caption = f"after {counted(len(setup.steps), 'attack')}" if setup.steps else "no attack yet"
-    return Preview(setup, audio, Lane("Attacked", track_of(audio), caption), reading)
+    return Preview(setup, audio, Lane("Attacked", waveform_of(audio), caption), reading)
 
 
 def _marked_lane(clip: Clip) -> Lane:
-    return Lane("Marked", track_of(clip.audio), f"{clip.record.bps} bps, {clip.record.user}")
+    return Lane("Marked", waveform_of(clip.audio), f"{clip.record.bps} bps, {clip.record.user}")

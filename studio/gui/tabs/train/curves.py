@@ -8,8 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from studio.gui import theme
-from studio.gui.widgets.basics import STRETCH, ElidedLabel, Label, Panel, column, describe, row
 from studio.gui.widgets.chart import Chart
+from studio.gui.widgets.controls import ElidedLabel, Label, describe
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 from studio.training.follow import RunState
 from studio.training.run_folder import Event
 

@@ -9,7 +9,8 @@ from studio.evaluation.metrics import METRICS
 from studio.gui.lanes.deck import Deck
 from studio.gui.tabs.train.curves import Curve
 from studio.gui.tabs.train.form import STAGES
-from studio.gui.widgets.basics import Button, ElidedLabel, Glyph, Label, Panel, choice, column, row, tip
+from studio.gui.widgets.controls import Button, ElidedLabel, Glyph, Label, choice, tip
+from studio.gui.widgets.layout import Panel, column, row
 from studio.gui.wording import ACC_TIP
 from studio.training.events import duration
 from studio.training.follow import RunState, Status

@@ -1,16 +1,16 @@
 """The row of settings that becomes a `trinimark train` command."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QComboBox
 
 from studio.errors import UsageError
-from studio.gui.dialogs import ALL_FILES
+from studio.gui.file_chooser import ALL_FILES
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import Button, Panel, captioned, choice, describe, line_edit, row
-from studio.gui.wording import BPS_TIP
+from studio.gui.widgets.controls import Button, choice, describe, line_edit, refill
+from studio.gui.widgets.layout import Panel, captioned, row, settings_row
+from studio.gui.wording import BPS_TIP, rate_options
 from studio.schemes.table import SCHEMES
 from studio.training.config import presets_of
 
@@ -47,7 +47,7 @@ class RunForm(Panel):
         self._vocoder_from_field = Panel(captioned("Vocoder from", self.vocoder_from), "")
         self._rate_field = Panel(captioned("Rate", self.rate), "")
         browse = Button("Choose the corpus", page.browse, icon="folder", role="flat")
-        layout = row(
+        layout = settings_row(
             (captioned("Corpus", row(self.corpus, browse, gap=2)), 1),
             captioned("Scheme", self.scheme),
             captioned("Vocoder", self.vocoder),
@@ -59,7 +59,6 @@ class RunForm(Panel):
             captioned("Name", self.name),
             captioned("", self.start_button),
         )
-        layout.setContentsMargins(10, 5, 10, 8)
         self.setLayout(layout)
 
         self.scheme.currentIndexChanged.connect(self._follow_scheme)
@@ -112,11 +111,11 @@ class RunForm(Panel):
     def _follow_scheme(self) -> None:
         scheme = SCHEMES[self.scheme.currentData()]
         describe(self.scheme, "Scheme", scheme.description)
-        _refill(self.vocoder, ((name, name) for name in scheme.vocoders))
+        refill(self.vocoder, ((name, name) for name in scheme.vocoders))
         stages = ("all", *scheme.stages) if len(scheme.stages) > 1 else scheme.stages
-        _refill(self.stage, ((STAGES.get(stage, stage), stage) for stage in stages))
-        _refill(self.preset, ((name, name) for name in presets_of(self.scheme.currentData())))
-        _refill(self.rate, ((f"{bps} bps", bps) for bps in scheme.bps if scheme.from_paper))
+        refill(self.stage, ((STAGES.get(stage, stage), stage) for stage in stages))
+        refill(self.preset, ((name, name) for name in presets_of(self.scheme.currentData())))
+        refill(self.rate, rate_options(scheme.bps if scheme.from_paper else ()))
         self._list_models()
 
     @Slot()
@@ -124,17 +123,8 @@ class RunForm(Panel):
         cards, pairs = self._page.context.cards, self._pairs_models
         fitting = [card for card in cards if card.vocoder == self.vocoder.currentData()]
         parents = [card for card in cards if card.scheme == self.scheme.currentData()] if pairs else fitting
-        _refill(self.start_from, [("Untrained weights", None), *((card.name, card.name) for card in parents)])
+        refill(self.start_from, [("Untrained weights", None), *((card.name, card.name) for card in parents)])
         donors = ((card.name, card.name) for card in fitting if card.has_trained_vocoder)
-        _refill(self.vocoder_from, [("The same model", None), *donors])
+        refill(self.vocoder_from, [("The same model", None), *donors])
         self._rate_field.setVisible(self.rate.count() > 0 and not pairs)
         self._vocoder_from_field.setVisible(pairs)
-
-
-def _refill(box: QComboBox, options: Iterable[tuple[str, object]]) -> None:
-    """The choice is kept if it is still offered."""
-    chosen = box.currentData()
-    box.clear()
-    for text, value in options:
-        box.addItem(text, value)
-    box.setCurrentIndex(max(0, box.findData(chosen)))

@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import QSignalBlocker, Signal, Slot
 from PySide6.QtWidgets import QPlainTextEdit
 
 from studio.gui.lanes.scales import small_font
 from studio.gui.tabs.train.detail import LOOKS
-from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, row
+from studio.gui.widgets.controls import Button, Label
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.training.follow import LOG_LINES, RunState
 
@@ -46,17 +47,16 @@ class RunList(Panel):
         ]
         if self.state is None:
             self.path = states[0].path if states else None
-        self.table.blockSignals(True)
-        if len(rows) != len(self._rows):
-            self.table.set_rows(rows)
-        else:
-            for index, (cells, shown) in enumerate(zip(rows, self._rows, strict=True)):
-                if cells != shown:
-                    self.table.set_cells(index, 0, cells)
-        self._rows = rows
-        if self.state and self.table.chosen_row() != (index := states.index(self.state)):
-            self.table.choose_row(index)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            if len(rows) != len(self._rows):
+                self.table.set_rows(rows)
+            else:
+                for index, (cells, shown) in enumerate(zip(rows, self._rows, strict=True)):
+                    if cells != shown:
+                        self.table.set_cells(index, 0, cells)
+            self._rows = rows
+            if self.state and self.table.chosen_row() != (index := states.index(self.state)):
+                self.table.choose_row(index)
         self.chosen.emit()
 
     @Slot()

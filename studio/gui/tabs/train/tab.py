@@ -8,18 +8,19 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QShowEvent
 
 from studio.audio.mono import mono_at
-from studio.audio.peaks import Track
+from studio.audio.peaks import Waveform
 from studio.audio.read import read_audio
 from studio.errors import UsageError
 from studio.gui.context import Context
 from studio.gui.dialogs import confirm
 from studio.gui.jobs import Job
-from studio.gui.lanes.content import Lane, track_of
+from studio.gui.lanes.content import Lane, waveform_of
 from studio.gui.tabs.page import Page
 from studio.gui.tabs.train.detail import RunDetail
 from studio.gui.tabs.train.form import RunForm
 from studio.gui.tabs.train.listing import RunList, RunLog
-from studio.gui.widgets.basics import Button, Panel, column, split
+from studio.gui.widgets.controls import Button
+from studio.gui.widgets.layout import Panel, column, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.paths import shipped
 from studio.training.follow import RunState
@@ -36,7 +37,7 @@ class TrainTab(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._runs = Runs(context.studio.device)
-        self._work, self._listening = (context.queue(self.banner.error, needs_model=False) for _ in range(2))
+        self._work, self._listening = (self.queue(needs_model=False) for _ in range(2))
         self._listed: list[RunState] = []
         self._wanted: Path | None = None
         """A run to choose as soon as it is listed."""
@@ -196,6 +197,6 @@ class TrainTab(Page):
 
 def _lanes(run: RunFolder, probe: Event) -> list[Lane]:
     natural, made = read_audio(run.natural), read_audio(run.sample)
-    reference = Track(mono_at(natural, made.rate), made.rate)
+    reference = Waveform(mono_at(natural, made.rate), made.rate)
     title = "Marked" if "acc" in probe else "Plain"
-    return [Lane("Natural", reference), Lane(title, track_of(made), f"{probe['phase']}, step {probe['step']:,}")]
+    return [Lane("Natural", reference), Lane(title, waveform_of(made), f"{probe['phase']}, step {probe['step']:,}")]

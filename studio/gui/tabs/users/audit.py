@@ -3,9 +3,11 @@
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QDialog
 
+from studio.gui.dialogs import open_once
 from studio.gui.jobs import Job
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import STRETCH, Button, column, row
+from studio.gui.widgets.controls import Button
+from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.long_table import LongTable
 from studio.gui.widgets.messages import Banner
 from studio.gui.widgets.table import Column, Table
@@ -24,7 +26,6 @@ class AuditDialog(QDialog):
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.setWindowTitle("Audit log")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(page.window().size() * 0.8)
         self._studio = page.studio
         self.banner, self.table = Banner(), Table("Audit log", COLUMNS)
@@ -39,7 +40,7 @@ class AuditDialog(QDialog):
         self.banner.notice("Checking the log…")
         checking.submit(lambda _: self._studio.workspace.audit.check(), self._show_whole)
         self._load()
-        self.open()
+        open_once(self)
 
     def _show_whole(self, entries: int) -> None:
         self.banner.notice(f"The log is whole: none of its {entries:,} entries was changed, moved or removed.")

@@ -4,7 +4,8 @@ from studio.gui.dialogs import confirm
 from studio.gui.tabs.page import Page
 from studio.gui.tabs.users.audit import AuditDialog
 from studio.gui.tabs.users.transfer import ask_to_back_up, ask_to_export, ask_to_restore
-from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, row
+from studio.gui.widgets.controls import Button, Label
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 from studio.gui.widgets.table import Column, Table
 from studio.gui.wording import moment
 from studio.workspace.keys import KeyVersion
@@ -17,7 +18,7 @@ class KeysPanel(Panel):
     def __init__(self, page: Page) -> None:
         super().__init__()
         self._page = page
-        self._queue = page.context.queue(page.banner.error, needs_model=False)
+        self._queue = page.queue(needs_model=False)
         self.table = Table(
             "Key versions", [Column("Version", 64), Column("Created", 164), Column("Used for", least_width=100)]
         )

@@ -7,8 +7,9 @@ from PySide6.QtCore import Slot
 from studio.gui.dialogs import confirm
 from studio.gui.jobs import Job
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row
 from studio.gui.widgets.bit_grid import BitGrid
+from studio.gui.widgets.controls import Button, ElidedLabel, Label
+from studio.gui.widgets.layout import STRETCH, Panel, column, row
 from studio.gui.widgets.long_table import LongTable
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import BPS_TIP, clock, moment
@@ -34,7 +35,7 @@ class Profile(Panel):
     def __init__(self, page: Page) -> None:
         super().__init__()
         self._page = page
-        self._queue = page.context.queue(page.banner.error, needs_model=False)
+        self._queue = page.queue(needs_model=False)
         self._user: User | None = None
         self.heading = ElidedLabel(role="title")
         self.standing = ElidedLabel(role="muted")

@@ -4,7 +4,8 @@ from PySide6.QtCore import Signal, Slot
 
 from studio.gui.jobs import Job
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import Panel, column, line_edit
+from studio.gui.widgets.controls import line_edit
+from studio.gui.widgets.layout import Panel, column
 from studio.gui.widgets.long_table import LongTable
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import moment
@@ -22,7 +23,7 @@ class Registry(Panel):
     def __init__(self, page: Page) -> None:
         super().__init__()
         self._studio = page.studio
-        self._queue = page.context.queue(page.banner.error, needs_model=False)
+        self._queue = page.queue(needs_model=False)
         self._users: list[User] = []
         self.user: User | None = None
         """Stays chosen when scrolled out of view."""

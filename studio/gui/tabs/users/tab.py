@@ -7,14 +7,16 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
 
 from studio.gui.context import Context
-from studio.gui.dialogs import ALL_FILES, confirm
+from studio.gui.dialogs import confirm
+from studio.gui.file_chooser import ALL_FILES
 from studio.gui.practice import OFFER
 from studio.gui.tabs.page import Page
 from studio.gui.tabs.users.keys import KeysPanel
 from studio.gui.tabs.users.profile import Profile
 from studio.gui.tabs.users.registry import Registry
 from studio.gui.tabs.users.transfer import ask_to_restore
-from studio.gui.widgets.basics import STRETCH, Button, Panel, captioned, column, line_edit, row, split
+from studio.gui.widgets.controls import Button, line_edit
+from studio.gui.widgets.layout import STRETCH, Panel, captioned, column, row, settings_row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.wording import counted
 
@@ -24,7 +26,7 @@ class UsersTab(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._adding = context.queue(self.banner.error, needs_model=False)
+        self._adding = self.queue(needs_model=False)
         self.new_id = line_edit("New user's ID", "such as alice or 00417", "What verdicts will name. It cannot change.")
         self.new_name = line_edit("New user's name", "optional")
         self.add_button = Button("Add the user", self.add_user, icon="add", role="primary")
@@ -35,8 +37,7 @@ class UsersTab(Page):
             "Import a CSV file…", self.browse, icon="file", explanation="A column of IDs, and one of names"
         )
         fields = [captioned("ID", self.new_id), captioned("Name", self.new_name)]
-        top = row(*fields, (captioned("", row(self.add_button, STRETCH, importer)), 1))
-        top.setContentsMargins(10, 5, 10, 8)
+        top = settings_row(*fields, (captioned("", row(self.add_button, STRETCH, importer)), 1))
 
         self.registry, self.profile, self.keys = Registry(self), Profile(self), KeysPanel(self)
         self.sample_button = Button("See a sample", lambda: self.in_practice(UsersTab.refresh), icon="user")

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QApplication, QGridLayout
 
 from studio.gui.tabs.verify.examine import Finding
 from studio.gui.tabs.verify.spans import in_full, place
-from studio.gui.widgets.basics import STRETCH, Button, ElidedLabel, Label, Panel, column, row, scrolling, tip
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
+from studio.gui.widgets.controls import Button, ElidedLabel, Label, tip
+from studio.gui.widgets.layout import STRETCH, Panel, column, row, scrolling
 from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment, short_path
 from studio.reporting.timeline import clip_place, content_fit, how_found, lines, strongest_span

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from studio.errors import StudioError
 from studio.files import write_whole
-from studio.gui.dialogs import ALL_FILES, FileChooser, Form
+from studio.gui.dialogs import Form
+from studio.gui.file_chooser import ALL_FILES, FileChooser
 from studio.gui.tabs.page import Page
-from studio.gui.widgets.basics import Button, Panel, line_edit, row
+from studio.gui.widgets.controls import Button, line_edit
+from studio.gui.widgets.layout import Panel, row
 from studio.gui.widgets.passphrase import NewPassphrase
 from studio.reporting.signing import public_pem
 from studio.tracing.result import Verification

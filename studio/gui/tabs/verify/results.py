@@ -5,7 +5,8 @@ from collections import Counter
 from PySide6.QtCore import QRegularExpression, Qt, Slot
 
 from studio.gui.tabs.verify.examine import Finding
-from studio.gui.widgets.basics import ElidedLabel, Panel, choice, column, line_edit, row
+from studio.gui.widgets.controls import ElidedLabel, choice, line_edit
+from studio.gui.widgets.layout import Panel, column, row
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import ACC_TIP, BOUND_TIP, VERDICTS, bound, counted
 from studio.reporting.wording import percent

@@ -2,7 +2,8 @@
 
 from PySide6.QtCore import Qt
 
-from studio.gui.widgets.basics import Label, Panel, column
+from studio.gui.widgets.controls import Label
+from studio.gui.widgets.layout import Panel, column
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import BOUND_TIP, VERDICTS, bound, clock
 from studio.reporting.timeline import Line, clip_place, content_fit, lane_name, lines

@@ -14,13 +14,15 @@ from studio.gui.jobs import Job
 from studio.gui.lanes.content import Lane
 from studio.gui.practice import OFFER
 from studio.gui.tabs.page import Page
-from studio.gui.tabs.verify import examine
 from studio.gui.tabs.verify.detail import Detail
-from studio.gui.tabs.verify.examine import Finding
+from studio.gui.tabs.verify.examine import Finding, examine_file, examine_selection
+from studio.gui.tabs.verify.lanes import read_lanes
 from studio.gui.tabs.verify.reports import Writer, ask_for_report
 from studio.gui.tabs.verify.results import Results
+from studio.gui.tabs.verify.samples import make_samples
 from studio.gui.tabs.verify.spans import Spans
-from studio.gui.widgets.basics import STRETCH, Button, Label, Panel, column, menu_button, row, split
+from studio.gui.widgets.controls import Button, Label, menu_button
+from studio.gui.widgets.layout import STRETCH, Panel, column, row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.wording import counted
 from studio.reporting.tables import write_csv, write_json
@@ -39,7 +41,7 @@ class VerifyTab(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._batch = context.queue(self.banner.error)
+        self._batch = self.queue()
         self._loading = context.queue(self._show_no_timeline)
         self._batch.changed.connect(self._show_state)
         self._batch.changed.connect(self._show_left_out)
@@ -109,7 +111,7 @@ class VerifyTab(Page):
 
     def _verify_samples(self) -> None:
         def work(job: Job) -> None:
-            paths = examine.make_samples(self.studio, self.context.first_user(), self.context.scratch_folder())
+            paths = make_samples(self.studio, self.context.first_user(), self.context.scratch_folder())
             job.send(self.context.workspace_changed.emit)
             self._verify(job, paths)
 
@@ -121,7 +123,7 @@ class VerifyTab(Page):
         if whole and selection:
             self.banner.hide()
             self._batch.submit(
-                lambda job: examine.examine_selection(self.studio, whole, selection, job.progress),
+                lambda job: examine_selection(self.studio, whole, selection, job.progress),
                 lambda finding: self._add(finding, choose=True),
                 "Verifying the selection",
             )
@@ -161,7 +163,7 @@ class VerifyTab(Page):
         job.send(self._expect, len(files))
         for index, path in enumerate(files):
             job.title = f"Verifying {index + 1:,} of {len(files):,}: {path.name}"
-            job.send(self._add_file, examine.examine_file(self.studio, path, job.part(index, len(files))))
+            job.send(self._add_file, examine_file(self.studio, path, job.part(index, len(files))))
 
     def _finish(self, _: None) -> None:
         self._show_state()
@@ -222,7 +224,7 @@ class VerifyTab(Page):
         else:
             self._show_no_timeline(READING)
             self._loading.submit(
-                lambda job: examine.timeline(finding, job.progress), self._show_timeline, "Reading the waveform"
+                lambda job: read_lanes(finding, job.progress), self._show_timeline, "Reading the waveform"
             )
 
     @Slot()

@@ -1,4 +1,4 @@
-"""Labels, buttons and layouts. Text given to these is always shown as it is, never read as markup."""
+"""Labels, buttons and fields. Text given to these is always shown as it is, never read as markup."""
 
 import html
 from collections.abc import Callable, Iterable
@@ -6,29 +6,18 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QComboBox,
-    QFrame,
-    QHBoxLayout,
     QLabel,
-    QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
-    QScrollArea,
-    QSizePolicy,
-    QSplitter,
     QToolTip,
-    QVBoxLayout,
     QWidget,
 )
 
 from studio.gui import theme
 
-STRETCH = None
-GAP = 8
-Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
-"""A layout's member: a widget or layout, the same with its stretch factor, or STRETCH for empty space."""
+_MENU_PADDING = 34
 
 
 def tip(text: str) -> str:
@@ -141,6 +130,12 @@ def menu_button(text: str, *, icon: str = "", explanation: str = "") -> tuple[Bu
     return button, menu
 
 
+def show_choice(button: Button, text: str) -> None:
+    """Put a user's text on a menu button of fixed width, where "&" would make a shortcut."""
+    shown = button.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, button.width() - _MENU_PADDING)
+    button.setText(shown.replace("&", "&&"))
+
+
 def line_edit(name: str, placeholder: str = "", explanation: str = "") -> QLineEdit:
     edit = QLineEdit()
     edit.setPlaceholderText(placeholder)
@@ -153,73 +148,14 @@ def choice(name: str, options: Iterable[tuple[str, object]] = (), explanation: s
     box = QComboBox()
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     describe(box, name, explanation)
-    for text, value in options:
-        box.addItem(text, value)
+    refill(box, options)
     return box
 
 
-def _filled(layout: QBoxLayout, items: Iterable[Item], gap: int, margin: int) -> QBoxLayout:
-    layout.setSpacing(gap)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    for item in items:
-        member, stretch = item if isinstance(item, tuple) else (item, 0)
-        if member is STRETCH:
-            layout.addStretch(1)
-        elif isinstance(member, QLayout):
-            layout.addLayout(member, stretch)
-        else:
-            layout.addWidget(member, stretch)
-    return layout
-
-
-def row(*items: Item, gap: int = GAP, margin: int = 0) -> QBoxLayout:
-    return _filled(QHBoxLayout(), items, gap, margin)
-
-
-def column(*items: Item, gap: int = GAP, margin: int = 0) -> QBoxLayout:
-    return _filled(QVBoxLayout(), items, gap, margin)
-
-
-def captioned(caption: str, item: QWidget | QLayout) -> QBoxLayout:
-    return column(Label(caption, "caption"), item, gap=2)
-
-
-class Panel(QFrame):
-    """A box around a layout; with an empty role, an invisible one."""
-
-    def __init__(self, layout: QLayout | None = None, role: str = "panel") -> None:
-        super().__init__()
-        self.setProperty("role", role)
-        if layout is not None:
-            self.setLayout(layout)
-
-
-class _Tight(Panel):
-    def heightForWidth(self, width: int) -> int:
-        """A scroll area takes this as the least height, and Qt's own answer is the preferred one."""
-        layout = self.layout()
-        return layout.minimumHeightForWidth(width) if layout else -1
-
-
-def scrolling(layout: QLayout, *, tight: bool = False) -> QScrollArea:
-    """Scrolls up and down. If `tight`, sideways too, but only once the content has shrunk as far as it can."""
-    area = QScrollArea()
-    area.setWidget((_Tight if tight else Panel)(layout, ""))
-    area.setWidgetResizable(True)
-    if not tight:
-        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return area
-
-
-def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
-    """A splitter of (widget, starting size, stretch factor) parts."""
-    splitter = QSplitter(orientation)
-    splitter.setChildrenCollapsible(False)
-    splitter.setHandleWidth(GAP)
-    splitter.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-    for index, (widget, _, stretch) in enumerate(parts):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(index, stretch)
-    splitter.setSizes([size for _, size, _ in parts])
-    return splitter
+def refill(box: QComboBox, options: Iterable[tuple[str, object]], wanted: object = None) -> None:
+    """The value `wanted`, or else the one chosen until now, is chosen if it is offered."""
+    wanted = wanted or box.currentData()
+    box.clear()
+    for text, value in options:
+        box.addItem(text, value)
+    box.setCurrentIndex(max(0, box.findData(wanted)))
