@@ -26,6 +26,7 @@ TELLING_WEIGHT = 15.0
 
 _LEAST_CODE_SCORE, _RIVAL_CODE_GAP, _MOST_RIVALS = 2.0, 1.5, 12
 _CODE_SHARE = 1 / 6
+"""Of the payload's energy."""
 _SLIPS = (0, CELL // 2, -CELL // 2, CELL, -CELL, 2 * CELL)
 """In samples. The lag may be coarse, or that of a reflection, which comes after the sound that is heard to begin."""
 _MOST_PLACES = 16
@@ -40,6 +41,7 @@ _CONTRADICTION_NATS = 20.0
 _CHANCE_OF_A_WRONG_PLACE = 1e-6
 _SPEECH_WEIGHT, _PAUSE_WEIGHT, _COVERED_PAUSE_STAKE = 0.5, 0.08, 0.35
 _PARTIAL_SPREADS, _SLIP_SPREADS = 6.0, 2.0
+"""How much better than chance a sliver of the marked sound must fit, and a lag that the mark did not give."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,8 @@ def match_content(
         return None
     periods += sum(len(issued) for *_, issued in versions) // PERIOD_CELLS
     best: ContentMatch | None = None
-    for slip in _SLIPS[: 1 if code is None else None]:
+    # The papers' decoders read only at the exact lag.
+    for slip in (0,) if code is None else _SLIPS:
         least_spreads = math.sqrt(2 * math.log(periods / _CHANCE_OF_A_WRONG_PLACE)) + (_SLIP_SPREADS if slip else 0)
         for clip_id, lead, issued in versions:
             match = _compare(clip_id, issued, *hearing.on_grid(lead + slip), lead, support, least_spreads)

@@ -15,7 +15,7 @@ from studio.gui.widgets.layout import STRETCH, Panel, captioned, row, settings_r
 from studio.gui.wording import BPS_TIP, rate_options
 
 FIRST_TRIALS = 12
-_TRIALS_TIP = "Clips in all, each with a new key. A dozen give a first look; a share to be quoted needs 200."
+_TRIALS_TIP = "Trials in all. A dozen give a first look; a share to be quoted needs 200."
 
 
 class FolderPicker(Panel):
