@@ -104,9 +104,9 @@ def _copy_keys(workspace: Workspace, copy: Database, contexts: Contexts) -> None
     formats = Ledger(copy, workspace.audit).formats()
 
     def clip_ids(form: Format) -> list[str]:
-        """Whatever the model was called: the same weights can issue under several names."""
-        query = "SELECT clip_id FROM clips WHERE (model_id, key_version, bps, has_note) = (?, ?, ?, ?)"
-        return [clip_id for (clip_id,) in copy.rows(query, form.model_id, form.key_version, form.bps, form.has_note)]
+        """Under any of the model's names, and with a note or without: a reader cannot always tell which."""
+        query = "SELECT clip_id FROM clips WHERE (model_id, key_version, bps) = (?, ?, ?)"
+        return [clip_id for (clip_id,) in copy.rows(query, form.model_id, form.key_version, form.bps)]
 
     keys = [
         (form.key_version, frame(*context), workspace.keys.derive(form.key_version, *context))

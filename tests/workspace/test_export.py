@@ -67,9 +67,11 @@ def test_an_export_answers_as_its_workspace_did_until_a_newer_one_updates_it(stu
     assert analyst.workspace.audit.check() == len(log) + 5
 
 
-def test_it_reads_the_notes_of_a_model_that_issued_under_two_names(workspace, export, analyst, make_clip):
+@pytest.mark.parametrize("difference", [{"model": "renamed"}, {"has_note": False}])
+def test_it_can_look_for_a_note_in_every_clip_that_reads_alike(workspace, export, analyst, make_clip, difference):
+    """The same weights can issue under two names, and the envelope layer does not show whether there is a note."""
     first, second = (make_clip(number, has_note=True, bps=500) for number in (1, 2))
-    for clip in (first, replace(second, model="renamed")):
+    for clip in (first, replace(second, **difference)):
         workspace.ledger.record(clip, b"")
     analyst.restore(export("a"), PASSPHRASE)
     context = (1, "note", second.model_id, second.clip_id)
