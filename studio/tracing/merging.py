@@ -36,7 +36,7 @@ def merged(attempts: Sequence[list[Finding]]) -> list[Finding]:
     kept: list[tuple[int, Finding]] = []
     pairs = [(number, finding) for number, found in enumerate(attempts) for finding in found]
     for number, finding in sorted(pairs, key=merit, reverse=True):
-        better = [one for source, one in kept if source != number and finding.user in (None, one.user)]
+        better = [one for source, one in kept if source != number and _explains(one, finding)]
         kept += [(number, remnant) for remnant in _outside(finding, better)]
     return [finding for _, finding in kept]
 
@@ -59,6 +59,12 @@ def _tempered(finding: Finding, own: list[Finding], attempts: Sequence[list[Find
     outweighs = length(own, finding.verdict) > max(length(found, Verdict.TRACED) for found in attempts)
     borne_out = min(span, length(own, Verdict.TRACED)) >= _BEYOND_A_SLIP
     return finding if (outweighs or borne_out) and not refuted else replace(finding, slight=True)
+
+
+def _explains(better: Finding, finding: Finding) -> bool:
+    """Two users can speak at once. But sound that is traced to one is not held against the mark of another."""
+    is_traced = better.verdict is Verdict.TRACED and finding.verdict is not Verdict.TRACED
+    return is_traced or finding.user in (None, better.user)
 
 
 def _outside(finding: Finding, others: Sequence[Finding]) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ from studio.tracing.spans import Support
 from studio.tracing.views import Heard, Key, Timeline, View
 
 _ANY_PACE, _SAME_PACE = (SLOWEST, FASTEST), (0.997, 1.003)
-_NORMAL, _WARPED_PACE = np.ones(1), 0.012
+_NORMAL, _WARPED_PACE = np.ones(1), 0.025
 _GRAIN, _GRAIN_HOP = hann(2560), 1536
 """About as long as a tempo changer leaves the waveform in one piece."""
 _BENT, _BENT_HOP = hann(2048), 1024
@@ -59,7 +59,8 @@ def other_speeds(heard: Heard) -> Iterator[View]:
             timeline = Timeline.steady(len(heard.wave), speed, speed)
             search = Search(evidence, key.carriers)
             yield View(key, wave, evidence, search.candidates(key.rates), SPEEDS * search.lags_tried, timeline)
-            yield from _room(key, wave, evidence, timeline)
+            if repeats.is_clear_at(speed):
+                yield from _room(key, wave, evidence, timeline)
 
 
 def rooms(heard: Heard) -> Iterator[View]:

@@ -97,7 +97,7 @@ def test_fitting_paths_and_filters_proves_nothing_in_foreign_sound(issued, studi
     sounds = [attacked(foreign, chain) for chain in ("speed", "tempo", "reverb")] + [np.tile(noise, 4), noise[:6000]]
     results = [verify(issued, sound, limit=0.01) for sound in sounds]
     assert [result.verdict for result in results] == ["no_mark"] * len(sounds)
-    assert all(2000 <= result.hypotheses <= 10_000 for result in results)
+    assert all(1000 <= result.hypotheses <= 10_000 for result in results)
 
 
 def test_the_quick_search_stands_alone_and_a_plain_clip_needs_no_more(issued):

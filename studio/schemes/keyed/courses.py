@@ -23,7 +23,7 @@ _ANCHORS = 6
 _LONGEST_REACH = 6 * _BLOCKS
 _PRESENT, _TRUST, _MOST_A_FRAME = 0.4, 0.6, 6.0
 """The share of loud frames in which a mark shows, how far their scores are believed, and one frame's most log odds."""
-_USED_COST = 2.0
+_USED_COST, _LEAST_SHARE = 2.0, 0.3
 _WORTH_FOLLOWING = 3.0
 """Log odds, beyond the choice of pace and of place."""
 
@@ -87,7 +87,10 @@ class Frames:
         after, before = along[:, frame:].cumsum(1), along[:, frame::-1].cumsum(1)
         totals = after.max(1) + before.max(1)
         best = int(totals.argmax())
-        frames = slice(frame - int(before[best].argmax()), frame + 1 + int(after[best].argmax()))
+        # Unmarked frames cost next to nothing, so the ends are cut back to where the line holds its own.
+        toll = _LEAST_SHARE * totals[best] / (before[best].argmax() + after[best].argmax() + 1)
+        back, ahead = (int((sums[best] - toll * np.arange(sums.shape[1])).argmax()) for sums in (before, after))
+        frames = slice(frame - back, frame + 1 + ahead)
         return (
             float(totals[best] - max(gains[frame, block], 0)) - math.log(len(tried) * len(gains)),
             frames,

@@ -67,6 +67,10 @@ class Repeats:
                 speed = self._sharpened(pilots, speed) if chosen else speed
                 yield round(min(max(speed, SLOWEST), FASTEST) / _STEP) * _STEP
 
+    def is_clear_at(self, speed: float) -> bool:
+        """Whether the evidence plainly repeats at about this speed, as it does in a room but not once it is spliced."""
+        return bool(self._clear and abs(speed - self._speeds[0]) < _SAME_SPEED)
+
     def _sharpened(self, pilots: Role, speed: float) -> float:
         for slip in (6, 1):  # Samples, from end to end.
             near = speed + _PROBES * slip / self._length

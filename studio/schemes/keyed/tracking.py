@@ -28,8 +28,8 @@ _SIZE = _FRAME + _STATES * _STATE
 _TURN = 2
 """By how many of the given speeds one frame may differ from the last."""
 _JUMP_COST, _BEND_COST = 5.0, 0.7
-_LEAST_SHARE = 0.08
-"""Of the best frames' score. Another user's mark, which shares the pilots, scores less."""
+_LEAST_SHARE, _RUN_FRAMES = 0.14, 11
+"""A run of frames needs this share of the best scores. Chance gets less, and so do the pilots of another user."""
 _MARGIN = 3 * PERIOD
 _PASSES = 2
 _WORTH_READING = 1.5
@@ -128,8 +128,10 @@ class _Heard:
         between = ((after - before) / (2 * np.maximum(2 * here - before - after, 1e-6))).clip(-1, 1)
         match = np.einsum("ij,ij->i", products, _ramp(between))
         scores = np.square(np.abs(match))
-        by_chance = np.maximum(3 + math.log(len(self._speeds)), _LEAST_SHARE * np.quantile(scores, 0.9) * self._weights)
+        by_chance = 3 + math.log(len(self._speeds))
         trust = (1 - by_chance / (uniform_filter1d(scores, 3) / 2 + scores / 2 + 1e-6)).clip(0)
+        least = _LEAST_SHARE * np.quantile(scores, 0.95) * self._weights
+        trust *= uniform_filter1d(scores - least, _RUN_FRAMES) > 0
         places = (self._firsts + states) * _STATE + between
         return _Path(places, self._speeds[rows], np.exp(1j * np.angle(match)).astype(np.complex64), trust)
 
