@@ -18,3 +18,8 @@ def read_at(samples: Samples, positions: NDArray[np.float64]) -> Samples:
     whole = places.astype(np.intp)
     before = fine.take(whole, -1)
     return before + (fine.take(whole + 1, -1) - before) * (places - whole).astype(np.float32)
+
+
+def vertex(before: float, here: float, after: float) -> float:
+    """How far from the middle one the top of a parabola through three heights lies, up to half a step."""
+    return min(0.5, max(-0.5, float(after - before) / (2 * max(float(2 * here - before - after), 1e-9))))

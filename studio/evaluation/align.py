@@ -7,6 +7,7 @@ match, they then give the exact sample.
 import numpy as np
 import scipy
 
+from studio.audio.interpolate import vertex
 from studio.audio.mono import to_mono
 from studio.audio.resample import resample
 from studio.audio.sound import Audio, Samples
@@ -105,9 +106,7 @@ def _best_lag(first: Samples, second: Samples) -> tuple[float, float]:
     edge = min(first.shape[1], second.shape[1]) // 2
     # Quiet sound can correlate well by chance, and loud sound has large products by chance, so ask for both.
     peak = edge + int(np.argmax((np.maximum(products, 0) * likeness)[edge:-edge]))
-    before, at, after = likeness[peak - 1 : peak + 2]
-    between = np.clip((after - before) / (2 * max(2 * at - before - after, 1e-9)), -0.5, 0.5)
-    return float(peak + between + 1 - second.shape[1]), float(at)
+    return peak + vertex(*likeness[peak - 1 : peak + 2]) + 1 - second.shape[1], float(likeness[peak])
 
 
 def _strays(first: Samples, second: Samples) -> bool:

@@ -10,22 +10,23 @@ import atexit
 import contextlib
 import json
 import os
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
-from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any
 
 from studio.audio.sound import Audio
+from studio.children import start_module
 from studio.errors import StudioError
 from studio.progress import Progress
+
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Meter:
     """One child, started on first use and kept. Calls from several threads take turns."""
 
-    _process: "subprocess.Popen[bytes] | None"
+    _process: "Popen[bytes] | None"
 
     def __init__(self) -> None:
         self._forget()
@@ -70,7 +71,7 @@ class Meter:
     def _ask(self, reference: Audio, degraded: Audio, names: list[str]) -> Iterator[dict[str, Any]]:
         if self._process is None or self._process.poll() is not None:
             self.close()
-            self._process = _start()
+            self._process = start_module("studio.evaluation.serve", [], _ONE_THREAD, stdin=PIPE, stdout=PIPE)
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         header = {"names": names, "clips": [(*clip.samples.shape, int(clip.rate)) for clip in (reference, degraded)]}
@@ -79,20 +80,6 @@ class Meter:
             requests.writelines([json.dumps(header).encode(), b"\n", reference.samples.data, degraded.samples.data])
             requests.flush()
             yield from map(json.loads, answers)
-
-
-def _start() -> "subprocess.Popen[bytes]":
-    # The child finds modules where this process does, and this very package first, whatever its working folder holds.
-    search_path = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "studio.evaluation.serve"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": search_path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-        # Ctrl+C is for the caller to handle.
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
 
 
 METER = Meter()

@@ -1,13 +1,12 @@
 """Runs as processes of the ordinary `trinimark train` command, which outlive whoever started them."""
 
-import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from studio.children import start_module
 from studio.errors import TrainingError, os_errors_as
 from studio.models.catalogue import check_name, model_folders
 from studio.paths import user_folder
@@ -89,20 +88,17 @@ class Runs:
         if before.active or (earlier and earlier.process.poll() is None and earlier.log_before == before.log):
             raise TrainingError(f"{path.name} is running already.")
         options = [f"--out={path}", *([f"--device={self._device}"] if self._device else [])]
-        # The process runs this very package, installed or not, whatever the working folder holds.
-        search_path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
         with os_errors_as(TrainingError, f"Cannot start a run in {path}"):
             self.home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.mkdir(parents=True, exist_ok=True)
             with follower.run.output.open("ab") as output:
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "studio", "train", *arguments, *options],
+                process = start_module(
+                    "studio",
+                    ["train", *arguments, *options],
+                    {"PYTHONIOENCODING": "utf-8"},
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    env={**os.environ, "PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8"},
-                    start_new_session=True,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
         self._launches[path] = _Launch(process, before.log)
 

@@ -1,0 +1,23 @@
+"""Starting one of the package's modules as a process of its own."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+
+def start_module(
+    module: str, arguments: Sequence[str], environment: Mapping[str, str], **streams: Any
+) -> "subprocess.Popen[bytes]":
+    """Out of reach of Ctrl+C, and with no console. A bundle understands this form of command and no other."""
+    # The child finds modules where this process does, and this very package first, whatever its working folder holds.
+    search_path = os.pathsep.join([str(Path(__file__).parents[1]), *filter(None, sys.path)])
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        env={**os.environ, "PYTHONPATH": search_path, **environment},
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        **streams,
+    )
