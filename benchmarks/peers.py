@@ -13,6 +13,8 @@ from pathlib import Path
 
 import perth
 import torch
+from aware.service import detect_watermark
+from aware.utils.models import load as load_aware
 from diffwave.model import DiffWave
 from diffwave.params import params
 
@@ -22,7 +24,14 @@ from studio.audio.read import find_audio, read_audio
 from studio.audio.resample import resample
 
 RATE, CLIP_S, CLIPS, ROUNDS, USERS = 22050, 6, 12, 5, 1000
-DIFFWAVE_STEPS = 6
+DIFFWAVE_STEPS, AWARE_RATE = 6, 16000
+PAIRS = (
+    ("synth", "DiffWave"),
+    ("mark", "Perth embed"),
+    ("verify marked", "AWARE detect"),
+    ("verify marked", "Perth detect"),
+    ("verify unmarked", "AWARE detect"),
+)
 Job = tuple[Callable[[Audio, int], object], Sequence[Audio]]
 
 
@@ -59,7 +68,9 @@ def times_real_time(jobs: dict[str, Job]) -> dict[str, float]:
 
 def main() -> None:
     clips = load_clips(Path(sys.argv[1]))
-    watermarker = perth.PerthImplicitWatermarker(device="cpu")
+    watermarker, detector = perth.PerthImplicitWatermarker(device="cpu"), load_aware(name="AWARE")[1]
+    # AWARE's detector does the same work on any sound. It is spared the resampling to its own rate.
+    for_aware = [Audio(resample(clip.samples, RATE, AWARE_RATE), AWARE_RATE) for clip in clips]
     with tempfile.TemporaryDirectory() as folder, Studio.open(folder, device="cpu") as studio:
         studio.ensure_workspace().users.add(f"user-{number}" for number in range(USERS))
         ours = [studio.synthesize(clip, user="user-999").audio for clip in clips]
@@ -73,17 +84,12 @@ def main() -> None:
                 "verify marked": (lambda clip, _: studio.verify(clip), ours),
                 "verify unmarked": (lambda clip, _: studio.verify(clip), clips),
                 "Perth detect": (lambda clip, _: watermarker.get_watermark(clip.samples[0], sample_rate=RATE), theirs),
+                "AWARE detect": (lambda clip, _: detect_watermark(clip.samples[0], AWARE_RATE, detector), for_aware),
             }
         )
     print(f"{len(clips)} clips, times real time, {torch.get_num_threads()} threads")
-    peers = {
-        "synth": "DiffWave",
-        "mark": "Perth embed",
-        "verify marked": "Perth detect",
-        "verify unmarked": "Perth detect",
-    }
-    for job, peer in peers.items():
-        print(f"{job:16}{speed[job]:7.1f}x   {peer:13}{speed[peer]:7.2f}x  ratio {speed[job] / speed[peer]:.1f}")
+    for job, peer in PAIRS:
+        print(f"{job:16}{speed[job]:7.1f}x   {peer:13}{speed[peer]:7.2f}x  ratio {speed[job] / speed[peer]:.2f}")
 
 
 if __name__ == "__main__":

@@ -34,12 +34,12 @@ class Settings(BaseModel):
     denoiser_steps: PositiveInt | None = None
     """None for the number in the vocoder's recipe."""
     stage1_steps: PositiveInt = 2500
-    stage2_steps: PositiveInt = 3000
+    stage2_steps: PositiveInt = 1500
     batch_scale: float = Field(default=1.0, gt=0, le=256)
     """Multiplies every stage's batch size."""
-    stage1_speech_weight: PositiveFloat = 3.0
+    stage1_speech_weight: PositiveFloat = 0.45
     """Sound against legibility: the weight of the speech loss beside the bits' loss."""
-    stage2_speech_weight: PositiveFloat = 2.5
+    stage2_speech_weight: PositiveFloat = 0.6
     bfloat16: bool = False
     """Trains the magnitude network in mixed precision: faster on a GPU or a CPU with bfloat16, slower elsewhere."""
     gpu_bfloat16: bool = True

@@ -1,5 +1,6 @@
 """What the keyed scheme trains in each stage, and toward what."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -12,13 +13,21 @@ from studio.schemes.keyed.networks import Decoder, Generator
 from studio.training.config import RunConfig
 from studio.training.corpus import Corpus
 from studio.training.loop import Losses, Phase
-from studio.training.losses import SpeechLoss
+from studio.training.losses import Disturbance, texture_error
 from studio.training.noise_layer import distort
 from studio.vocoders.spectra import HOP
 from studio.vocoders.table import VOCODERS
 
 Rng = np.random.Generator
-_BIT_SHARPNESS = 2.5
+
+
+def _bit_loss(margins: Tensor) -> Tensor:
+    """From each row's mean margin at 100 bps, in standard deviations.
+
+    One term is about the error rate, which the hardest seconds decide. The other values a stronger mark in any row,
+    since rooms and edits leave only a part of it.
+    """
+    return (2 * F.softplus(-1.7 * margins) - 0.3 * (margins.clamp(min=-0.1) + 0.3).log()).mean()
 
 
 class KeyedPhases:
@@ -27,7 +36,7 @@ class KeyedPhases:
         self._vocoder = generator.synthesizer.vocoder
         self._corpus, self._config, self._settings = corpus, config, config.settings
         self._device = next(decoder.parameters()).device
-        self._speech_loss = SpeechLoss().to(self._device)
+        self._disturbance = Disturbance().to(self._device)
         self.state = nn.Module()
 
     def of(self, stage: str) -> list[Phase]:
@@ -57,7 +66,7 @@ class KeyedPhases:
         def synthesize(speech: Tensor, carrier: Tensor) -> Tensor:
             return self._synthesizer(self._vocoder.mel(speech), self._noise(rng, speech), carrier)
 
-        return self._watermark(rng, self._speech(rng, 2, PERIOD), synthesize, self._settings.stage2_speech_weight)
+        return self._watermark(rng, self._speech(rng, 4, PERIOD), synthesize, self._settings.stage2_speech_weight)
 
     def _watermark(self, rng: Rng, speech: Tensor, embed: Callable[[Tensor, Tensor], Tensor], weight: float) -> Losses:
         """A fresh key for each batch and a fresh message for each row."""
@@ -76,5 +85,6 @@ class KeyedPhases:
         soft = sums * (parts.square().sum(1, keepdim=True) / bps + 1e-12).rsqrt()
         margin = torch.where(self._tensor(bits), soft, -soft)
 
-        bit_loss, speech_loss = F.softplus(-_BIT_SHARPNESS * margin).mean(), self._speech_loss(marked, speech)
+        bit_loss = _bit_loss(margin.mean(1) * math.sqrt(bps / 100))
+        speech_loss = self._disturbance(marked, speech) + 1.5 * texture_error(marked, speech)
         return {"loss": bit_loss + weight * speech_loss, "speech": speech_loss, "acc": (margin > 0).float().mean()}

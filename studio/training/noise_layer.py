@@ -6,6 +6,7 @@ from torch import Tensor
 
 from studio.attacks.chain import Step, apply_chain
 from studio.audio.sound import Audio
+from studio.vocoders.spectra import istft, power, stft
 
 _LOW_PASSED_SHARE = 0.7
 _PAPER_SHARES = {
@@ -20,28 +21,33 @@ _PAPER_SHARES = {
 
 
 def _draw_steps(rng: np.random.Generator) -> list[Step]:
-    faint = Step("noise", {"snr_db": rng.uniform(25, 55)})
-    loud = Step("noise", {"snr_db": rng.uniform(2, 16)})
+    faint = Step("noise", {"snr_db": rng.uniform(20, 50)})
+    loud = Step("noise", {"snr_db": rng.uniform(3, 10)})
     chains = [
-        [],
         [faint],
-        *[[loud]] * 7,
+        *[[loud]] * 10,
         [loud, Step("denoise", {})],
         [Step("pink", {"snr_db": rng.uniform(3, 20)})],
         [Step("music", {"snr_db": rng.uniform(3, 15)})],
         [Step("paper-pink", {}), faint],
         [Step("lowpass", {"cutoff_hz": rng.uniform(2500, 8000)})],
-        [Step("phone", {})],
-        [Step("opus", {"kbps": rng.integers(10, 25).item()})],
+        *[[Step("phone", {})]] * 2,
+        [Step("opus", {"kbps": rng.integers(12, 25).item()})],
         [Step("echo", {"delay_ms": rng.uniform(50, 400), "gain": rng.uniform(0.1, 0.5)}), faint],
     ]
     return chains[rng.integers(len(chains))]
 
 
 def distort(waves: Tensor, rate: int, rng: np.random.Generator) -> Tensor:
-    """Each row of (batch, samples) through a chain of its own. Gradients pass as if the damage were added noise."""
+    """Each row of (batch, samples) through a chain of its own.
+
+    Gradients pass as if the damage were added noise, in the bands that it leaves.
+    """
     damaged = torch.stack([_apply(wave, rate, _draw_steps(rng), rng) for wave in waves])
-    return waves + (damaged - waves.detach())
+    spectrum = stft(waves)
+    left = (power(stft(damaged)).sum(1, True) / power(spectrum.detach()).sum(1, True)).clamp(max=1).sqrt()
+    passed = istft(spectrum * left)
+    return damaged + (passed - passed.detach())
 
 
 def _apply(wave: Tensor, rate: int, steps: list[Step], rng: np.random.Generator) -> Tensor:

@@ -8,7 +8,7 @@ from studio.training.config import RunConfig
 from studio.training.corpus import Corpus
 from studio.training.loop import Losses, Phase
 from studio.training.losses import loudness_error
-from studio.vocoders.framegrad import FrameGrad
+from studio.vocoders.framegrad import Denoiser, FrameGrad
 from studio.vocoders.spectra import magnitude, stft
 from studio.vocoders.table import VOCODERS
 from studio.vocoders.vocoder import Vocoder
@@ -38,14 +38,16 @@ def vocoder_phases(vocoder: Vocoder, corpus: Corpus, config: RunConfig) -> list[
 
     def magnitude_loss(rng: Rng) -> Losses:
         wanted = magnitude(stft(speech(rng, 16, 48)))
-        made = vocoder.condition(wanted @ vocoder.mel.filters, bfloat16=settings.bfloat16).magnitude
+        made = vocoder.likely_magnitude(wanted @ vocoder.mel.filters, bfloat16=settings.bfloat16)
         return {"loss": loudness_error(made, wanted, 0.45)}
 
     def frame_loss(rng: Rng) -> Losses:
         return {"loss": vocoder.loss(speech(rng, recipe.batch, recipe.hops), rng)}
 
     steps = settings.denoiser_steps or recipe.steps
+    # Denoising starts near the answer, and would unlearn the momentum that finds it from noise. Stage II tunes that.
+    slacks = [module.slack for module in vocoder.modules() if isinstance(module, Denoiser)]
     return [
         Phase("magnitude", settings.magnitude_steps, 2e-3, [vocoder.magnitude_net], magnitude_loss),
-        Phase("denoiser", steps, recipe.peak_rate, vocoder.sampler_networks, frame_loss),
+        Phase("denoiser", steps, recipe.peak_rate, slacks, frame_loss),
     ]

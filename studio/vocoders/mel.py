@@ -55,5 +55,9 @@ class Mel(nn.Module):
         return torch.maximum((mel @ self.inverse).abs(), 0.05 * envelope).clamp(min=1e-7)
 
     def correction(self, linear: Tensor, mel: Tensor) -> Tensor:
-        """The gain for each cell that brings the magnitudes `linear` closer to having `mel`."""
-        return (mel / (linear @ self.filters + 1e-9)).clamp(0.1, 4) @ self.spread
+        """The gain for each cell that brings the magnitudes `linear` closer to having `mel`.
+
+        Both may be of the lowest bins alone.
+        """
+        bins = linear.shape[2]
+        return (mel / (linear @ self.filters[:bins] + 1e-9)).clamp(0.1, 4) @ self.spread[:, :bins]

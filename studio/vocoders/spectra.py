@@ -5,6 +5,7 @@ window is Hann and the hop is a quarter of it. The inverse divides by a constant
 signal come back up to a sixth quieter.
 """
 
+from functools import cache
 from typing import Any
 
 import torch
@@ -44,19 +45,26 @@ class _Linear(torch.autograd.Function):
         return ctx.adjoint(gradient, ctx.window), None, None, None
 
 
+@cache
+def _window(size: int, device: torch.device, gain: float = 1.0) -> Tensor:
+    with torch.inference_mode(False):
+        return torch.hann_window(size, device=device) * gain
+
+
 def stft(wave: Tensor, size: int = FFT_SIZE) -> Tensor:
-    window = torch.hann_window(size, device=wave.device)
-    return torch.fft.rfft(_Linear.apply(wave, window, _frame, _overlap_add))
+    return torch.fft.rfft(_Linear.apply(wave, _window(size, wave.device), _frame, _overlap_add))
 
 
 def istft(spectrum: Tensor) -> Tensor:
-    window = torch.hann_window(FFT_SIZE, device=spectrum.device) / _WINDOW_OVERLAP_GAIN
-    return _Linear.apply(torch.fft.irfft(spectrum), window, _overlap_add, _frame)
+    """The lowest 2ⁿ + 1 bins alone give that band, at a sample rate to match."""
+    frames = torch.fft.irfft(spectrum)
+    window = _window(frames.shape[2], frames.device, 1 / _WINDOW_OVERLAP_GAIN)
+    return _Linear.apply(frames, window, _overlap_add, _frame)
 
 
 def project(spectrum: Tensor) -> Tensor:
     """The nearest spectrum that some waveform really has."""
-    return stft(istft(spectrum))
+    return stft(istft(spectrum), 2 * (spectrum.shape[2] - 1))
 
 
 def white_stft(noise: Tensor) -> Tensor:

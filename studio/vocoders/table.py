@@ -63,7 +63,7 @@ _WAVEGRAD = VocoderEntry(
 _SMALL_DIFFWAVE = {"width": 16, "depth": 8, "cycle": 8, "step_width": 64, "guided": True}
 
 VOCODERS = {
-    "framegrad": VocoderEntry("framegrad.FrameGrad", MelFormat(), Recipe(1200, 1e-2, 2, 32)),
+    "framegrad": VocoderEntry("framegrad.FrameGrad", MelFormat(), Recipe(200, 1e-2, 2, 32)),
     "diffwave": _DIFFWAVE,
     "diffwave-speechbrain": replace(_DIFFWAVE, mel=_LOG_MEL, options={"mirror": True}),
     "diffwave-small": replace(_DIFFWAVE, recipe=Recipe(5000, 3e-3, 4, 16), options=_SMALL_DIFFWAVE),

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from studio.schemes.keyed.levels import CellGain, Levels
@@ -22,37 +21,29 @@ class Decoder(nn.Module):
 
     def forward(self, wave: Tensor) -> Tensor:
         spectrum = stft(wave)
-        levels = Levels.of(power(spectrum))
-        whitening = F.pad((-levels.near).exp().flatten(2), (0, 1))
-        return istft(spectrum * (self.gate(levels) * whitening))
+        return istft(spectrum * self.gate(Levels.of(power(spectrum)), whiten=True))
 
 
 class Encoder(nn.Module):
     """Keeps the magnitudes of a recording and pulls its phase toward the carrier."""
 
-    PROJECTIONS = 8
-
     def __init__(self) -> None:
         super().__init__()
         self.gain = CellGain(snr_slope=0.0)
-        self.momentum = nn.Parameter(torch.full((self.PROJECTIONS,), 0.45))
-        self.schedule = nn.Parameter(torch.ones(self.PROJECTIONS))
+        self.second_share = nn.Parameter(torch.tensor(0.5))
 
     def forward(
         self, wave: Tensor, carrier: Tensor, strength: float = 1.0, shading: Callable[[Tensor], Tensor] | None = None
     ) -> Tensor:
         """`shading` gives a gain for the magnitudes, (batch, frames, bins)."""
-        last = stft(wave)
-        cells = power(last)
+        spectrum = stft(wave)
+        cells = power(spectrum)
         levels, target = Levels.of(cells), cells.sqrt()
         if shading:
             target = target * shading(target)
-        pull = white_stft(carrier) * (target * self.gain(levels) * (levels.speech_nearby() * (strength * _PULL)))
-        estimate = torch.add(last, pull, alpha=2)
-        for momentum, share in zip(self.momentum, self.schedule, strict=True):
-            current = project(with_magnitude(estimate, target))
-            estimate, last = current - momentum * last + share * pull, current
-        return istft(with_magnitude(estimate, target))
+        pull = white_stft(carrier) * (target * self.gain(levels) * (levels.speech_nearby() * (2 * strength * _PULL)))
+        first = project(with_magnitude(spectrum + pull, target))
+        return istft(with_magnitude(first + self.second_share * pull, target))
 
 
 class Synthesizer(nn.Module):
