@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from studio.errors import ModelError
 from studio.files import whole_stream
-from studio.schemes.table import SCHEMES, Shape
+from studio.schemes.table import CARRIERS_VERSION, SCHEMES, Shape
 from studio.vocoders.table import VOCODERS, MelFormat
 
 FORMAT = 1
@@ -27,6 +27,7 @@ class _Versioned(BaseModel):
 class Card(_Versioned):
     model_config = ConfigDict(frozen=True, protected_namespaces=())
 
+    carriers: int = Field(default=CARRIERS_VERSION, ge=1)
     name: str
     scheme: str
     vocoder: str
@@ -80,7 +81,7 @@ class Card(_Versioned):
 
 def read_card(folder: Path) -> Card:
     path = folder / CARD_FILE
-    too_new = ModelError(f"The model in {folder} needs a newer TriniMark Studio.")
+    too_new = ModelError(f"The model in {folder} needs a newer TriniMark Studio. Upgrade to use it.")
     try:
         if path.stat().st_size > _LARGEST_BYTES:
             raise ModelError(f"{path} is over {_LARGEST_BYTES >> 20} MiB, too large for a model card.")
@@ -95,6 +96,8 @@ def read_card(folder: Path) -> Card:
         cause = "".join(f"{field}: " for field in fault["loc"]) + fault["msg"]
         raise ModelError(f"{path} is not a valid model card ({cause}). Install or restore the model again.") from error
     if card.scheme not in SCHEMES or card.vocoder not in SCHEMES[card.scheme].vocoders:
+        raise too_new
+    if card.carriers > CARRIERS_VERSION:  # Its marks would read as no mark at all.
         raise too_new
     if card.mel != VOCODERS[card.vocoder].mel:
         raise ModelError(f"{path} states a mel format that {card.vocoder} does not use.")

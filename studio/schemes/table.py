@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from studio.vocoders.table import VOCODERS, MelFormat
 
+CARRIERS_VERSION = 1
+"""Of the way in which bits lie in sound. A mark cannot state it, so each model's card does."""
+
 
 @dataclass(frozen=True)
 class Scheme:

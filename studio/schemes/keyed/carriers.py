@@ -18,6 +18,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from studio.schemes.table import CARRIERS_VERSION
+
 PERIOD = 21504
 """Samples: 84 hops, and just under a second at 22,050 Hz, so any one second holds every bit."""
 COEFFICIENTS = PERIOD // 2 + 1
@@ -30,7 +32,8 @@ NO_BITS = np.zeros(0, bool)
 
 
 def _draws(key: bytes, purpose: str, count: int) -> NDArray[np.uint32]:
-    return np.frombuffer(hashlib.shake_256(f"carriers/1/{purpose}/".encode() + key).digest(4 * count), "<u4")
+    stream = hashlib.shake_256(f"carriers/{CARRIERS_VERSION}/{purpose}/".encode() + key)
+    return np.frombuffer(stream.digest(4 * count), "<u4")
 
 
 def _shuffles(key: bytes, purpose: str, rounds: int, size: int) -> NDArray[np.intp]:
