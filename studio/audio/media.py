@@ -195,7 +195,7 @@ def _open(file: BinaryIO, *, ignore_length: bool) -> av.container.InputContainer
     is_mp4 = file.read(8)[4:] == b"ftyp"
     file.seek(0)
     try:
-        return av.open(file, "r", container_options=options)
+        return av.open(file, "r", container_options=options, metadata_errors="replace")
     except _FAILURES as error:
         if is_mp4:
             raise AudioError("This MP4 or M4A file is cut off or damaged, and has lost its index.") from error
