@@ -2,7 +2,7 @@
 
 import onnxruntime
 
-from studio.audio.speech import speak
+from studio.audio.text_to_speech import speak
 from studio.audio.write import write_audio
 from studio.paths import shipped
 

@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Sequence
-from types import ModuleType
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import soxr
 
+from studio.audio.devices import default_device
 from studio.audio.sound import Samples
 from studio.errors import AudioError
 
@@ -15,19 +15,6 @@ BLOCK_S = 0.02
 FADE_S = 0.008
 LATENCY_S = 0.12
 """Sound queued in the device: enough to ride out a busy interpreter, little enough that a switch feels prompt."""
-
-
-def default_device(kind: Literal["input", "output"]) -> tuple[ModuleType, dict[str, Any]]:
-    """The sounddevice module and its description of the default device, or an AudioError that says what is missing."""
-    try:
-        import sounddevice  # Raises without PortAudio, and scans the hardware.
-    except OSError as error:
-        raise AudioError("Sound needs the PortAudio library. On Debian or Ubuntu, install libportaudio2.") from error
-    try:
-        return sounddevice, sounddevice.query_devices(kind=kind)
-    except (sounddevice.PortAudioError, ValueError) as error:
-        device = "microphone" if kind == "input" else "sound output"
-        raise AudioError(f"No {device} was found. Connect one, then start the program again.") from error
 
 
 class Player:

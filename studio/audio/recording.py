@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from studio.audio.playback import default_device
+from studio.audio.devices import default_device
 from studio.audio.sound import Audio
 from studio.errors import AudioError
 

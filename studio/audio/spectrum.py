@@ -16,16 +16,16 @@ def stft(samples: Samples, size: int) -> Spectrum:
     """(..., length) to (..., frames, size / 2 + 1): centred Hann frames, a quarter of `size` apart."""
     padded = np.pad(samples, [(0, 0)] * (samples.ndim - 1) + [(size // 2, size // 2)])
     frames = np.lib.stride_tricks.sliding_window_view(padded, size, axis=-1)[..., :: size // OVERLAP, :]
-    return scipy.fft.rfft(frames * _hann(size))
+    return scipy.fft.rfft(frames * hann(size))
 
 
 def istft(spectrum: Spectrum, length: int) -> Samples:
     """The inverse of `stft`, for a sound of `length` samples."""
     frames = scipy.fft.irfft(spectrum)
     count, size = frames.shape[-2:]
-    frames *= _hann(size)
+    frames *= hann(size)
     kept = slice(size // 2, size // 2 + length)
-    return _overlap_add(frames)[..., kept] / _overlap_add(np.broadcast_to(_hann(size) ** 2, (count, size)))[kept]
+    return _overlap_add(frames)[..., kept] / _overlap_add(np.broadcast_to(hann(size) ** 2, (count, size)))[kept]
 
 
 @functools.lru_cache(maxsize=8)
@@ -38,7 +38,8 @@ def mel_filters(rate: int, size: int, bands: int, top_hz: float) -> Samples:
 
 
 @functools.lru_cache(maxsize=8)
-def _hann(size: int) -> Samples:
+def hann(size: int) -> Samples:
+    """The periodic window, whose overlapping copies sum to a constant."""
     return np.hanning(size + 1)[:-1].astype(np.float32)
 
 

@@ -161,7 +161,7 @@ def _run_manifest(session: Session, manifest: Path, inputs: tuple[Path, ...], ou
 
 
 def _speak(text: str, voice: str | None, progress: Progress) -> "Audio":
-    from studio.audio.speech import DEFAULT_VOICE, speak
+    from studio.audio.text_to_speech import DEFAULT_VOICE, speak
 
     return speak(text, voice or DEFAULT_VOICE, progress)
 

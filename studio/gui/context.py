@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from studio.api import Studio
-from studio.audio.playback import default_device
+from studio.audio.devices import default_device
 from studio.errors import AudioError, WorkspaceError
 from studio.gui.jobs import Job, JobQueue
 from studio.models.card import Card

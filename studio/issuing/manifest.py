@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from studio.csv_reader import CsvReader
 from studio.errors import UsageError
-from studio.workspace.csv_table import Table
-from studio.workspace.users import clean_id
+from studio.workspace.names import clean_id
 
 MAX_BYTES = 64_000_000
 MAX_CLIPS = 100_000
@@ -70,7 +70,7 @@ def read_manifest(path: Path, out: Path | None, defaults: Defaults) -> list[Orde
         return [Order(line, user, one, folder / given.get("output", _name(one, user)), *choices) for one in inputs]
 
     most_rows = MAX_CLIPS // max(1, len(defaults.inputs))
-    return list(chain(*Table("rows", _HEADINGS, orders, UsageError, MAX_BYTES, most_rows).read(path)))
+    return list(chain(*CsvReader("rows", _HEADINGS, orders, UsageError, MAX_BYTES, most_rows).read(path)))
 
 
 def _number(cells: dict[str, str], field: str) -> int:

@@ -1,4 +1,4 @@
-"""Saving a whole workspace as one file under a passphrase."""
+"""A whole workspace as one file under a passphrase, and back."""
 
 import sqlite3
 import tempfile
@@ -7,7 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 from studio.errors import WorkspaceError
-from studio.workspace.sealed import BACKUP, check_target, model_files, seal
+from studio.workspace.sealed import BACKUP, SealedFile, check_target, seal
+from studio.workspace.staging import another_key, model_files, move_in, refuse_workspace
 from studio.workspace.workspace import DATABASE_FILE, KEY_FILE, Workspace
 
 
@@ -25,6 +26,22 @@ def write_backup(workspace: Workspace, path: Path, passphrase: str, *, overwrite
         workspace.audit.append("backup", {"name": path.name})
     except WorkspaceError as error:
         warnings.warn(f"The backup is saved, but is not in the audit log. {error}", stacklevel=2)
+
+
+def restore_backup(sealed: SealedFile, destination: Path, passphrase: str) -> None:
+    """Make `destination` the workspace that was backed up. It appears whole or not at all, and replaces none."""
+    refuse_workspace(destination)
+    with sealed.unpacked(passphrase, destination) as folder:
+        if not (Workspace.exists(folder) and (folder / KEY_FILE).is_file()):
+            raise sealed.damaged()
+        with Workspace.open(folder) as restored:
+            restored.audit.append("restore", {"name": sealed.path.name})
+            restored.database.flush()
+        key_file = destination / KEY_FILE
+        refuse_workspace(destination)
+        if key_file.exists() and key_file.read_bytes() != (folder / KEY_FILE).read_bytes():
+            raise another_key(destination)
+        move_in(folder, destination, KEY_FILE, DATABASE_FILE)
 
 
 def _copy_database(workspace: Workspace, snapshot: Path) -> None:

@@ -12,9 +12,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from studio.errors import UsageError, WorkspaceError
+from studio.workspace.names import clean_name
 from studio.workspace.passphrase import SALT_BYTES, check_strength, stretch
 from studio.workspace.secret import SECRET_BYTES
-from studio.workspace.users import clean_name
 from studio.workspace.workspace import Workspace
 
 _NONCE = bytes(12)  # Each wrapping key has a salt of its own, and encrypts once.

@@ -11,22 +11,18 @@ from contextlib import closing
 from dataclasses import astuple
 from pathlib import Path
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
-
-from studio.errors import WorkspaceError
-from studio.sameness import sha256_of
 from studio.workspace.database import SCHEMA, Database, now
+from studio.workspace.export_signature import signer_of, with_signature
 from studio.workspace.ledger import Format, Ledger
-from studio.workspace.sealed import EXPORT, SealedFile, check_target, model_files, seal, staging
+from studio.workspace.sealed import EXPORT, check_target, seal
 from studio.workspace.secret import frame
+from studio.workspace.staging import model_files, staging
 from studio.workspace.tags import BLOCK_USERS, store_block
 from studio.workspace.workspace import DATABASE_FILE, ExportStamp, Workspace
 
 Contexts = Callable[[Format, list[str]], Iterable[tuple[str, ...]]]
 """What `Keys.derive` is asked for in reading a format, given the IDs of its clips."""
 
-_SIGNATURE_FILE = "signature"
 _LEDGER_TABLES = ("users", "clips", "fingerprints", "files", "formats")
 EXPORTED_TABLES = (*_LEDGER_TABLES, "key_versions", "tag_words", "reading_keys", "export")
 _EXPORT_SCHEMA = """
@@ -35,12 +31,6 @@ CREATE TABLE export (
 );
 CREATE TABLE reading_keys (key_version INTEGER, context BLOB, value BLOB NOT NULL, PRIMARY KEY (key_version, context));
 """
-
-
-def signer_of(workspace: Workspace) -> str:
-    """The Ed25519 key, in hex, that this workspace's exports are signed with."""
-    stamp = workspace.export
-    return stamp.signer if stamp else _signing_key(workspace).public_key().public_bytes_raw().hex()
 
 
 def write_export(
@@ -58,33 +48,8 @@ def write_export(
             _copy_keys(workspace, copy, contexts)
             copy.flush()
         members = {DATABASE_FILE: folder / DATABASE_FILE} | model_files(workspace.path)
-        signature = _signing_key(workspace).sign(_listing(members))
-        (folder / _SIGNATURE_FILE).write_bytes(bytes.fromhex(stamp.signer) + signature)
-        seal(EXPORT, members | {_SIGNATURE_FILE: folder / _SIGNATURE_FILE}, path, passphrase, overwrite)
+        seal(EXPORT, with_signature(workspace, members, folder), path, passphrase, overwrite)
     return stamp
-
-
-def _signing_key(workspace: Workspace) -> Ed25519PrivateKey:
-    return Ed25519PrivateKey.from_private_bytes(workspace.keys.derive_local("export signing"))
-
-
-def _listing(members: dict[str, Path]) -> bytes:
-    """What is signed: the name and hash of every file."""
-    parts = ["TriniMark export"]
-    for name in sorted(members):
-        parts += [name, sha256_of(members[name])]
-    return frame(*parts)
-
-
-def check_signature(sealed: SealedFile, folder: Path) -> str:
-    """Returns the signer."""
-    members = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
-    try:
-        signed = members.pop(_SIGNATURE_FILE).read_bytes()
-        Ed25519PublicKey.from_public_bytes(signed[:32]).verify(signed[32:], _listing(members))
-    except (InvalidSignature, KeyError, ValueError) as error:
-        raise WorkspaceError(f"{sealed.path} has been changed since it was signed. Ask for another copy.") from error
-    return signed[:32].hex()
 
 
 def _copy_ledger(workspace: Workspace, copy: Database, stamp: ExportStamp) -> None:

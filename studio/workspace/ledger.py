@@ -9,7 +9,8 @@ from typing import Any
 from studio.errors import WorkspaceError
 from studio.workspace.audit import AuditLog
 from studio.workspace.database import Database
-from studio.workspace.users import clean_id, find_active
+from studio.workspace.names import clean_id
+from studio.workspace.users import find_active
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,8 @@ from cryptography.hazmat.primitives.ciphers import AEADEncryptionContext, Cipher
 from studio.errors import UsageError, WorkspaceError, os_errors_as
 from studio.files import refuse_existing, whole_file
 from studio.workspace.passphrase import SALT_BYTES, check_strength, stretch
-from studio.workspace.workspace import MODELS_FOLDER, Workspace, creation_lock
+from studio.workspace.staging import staging
+from studio.workspace.workspace import Workspace
 
 VERSION = 1
 BACKUP, EXPORT = "backup", "export"
@@ -34,7 +35,6 @@ _HEADER = struct.Struct(">16sH16s16s")  # Magic, version, salt, passphrase check
 _HEADER_BYTES = _HEADER.size + 4
 _TAG_BYTES = 16
 _CHUNK_BYTES = 1 << 20
-_STAGING_FOLDER = ".staging"
 
 
 def check_target(workspace: Workspace, path: Path, passphrase: str, overwrite: bool) -> None:
@@ -103,25 +103,6 @@ def read_sealed(path: Path) -> SealedFile:
             f"The {sealed.kind} {path} is from a newer version of TriniMark Studio. Upgrade to restore it."
         )
     return sealed
-
-
-@contextmanager
-def staging(workspace_path: Path) -> Iterator[Path]:
-    """An empty private folder for one process at a time. What a killed process left in it goes first."""
-    folder = workspace_path / _STAGING_FOLDER
-    with creation_lock(workspace_path):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(mode=0o700)
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-def model_files(workspace_path: Path) -> dict[str, Path]:
-    """By their names within the workspace."""
-    files = sorted(file for file in (workspace_path / MODELS_FOLDER).rglob("[!.]*") if file.is_file())
-    return {file.relative_to(workspace_path).as_posix(): file for file in files}
 
 
 class _Encrypting(io.RawIOBase):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from studio.workspace.export import signer_of
+from studio.workspace.export_signature import signer_of
 from studio.workspace.workspace import Workspace
 
 

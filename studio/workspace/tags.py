@@ -12,7 +12,8 @@ from studio.errors import WorkspaceError
 from studio.workspace.database import Database
 from studio.workspace.keys import Keys
 from studio.workspace.ledger import Format
-from studio.workspace.users import Users, clean_id
+from studio.workspace.names import clean_id
+from studio.workspace.users import Users
 
 BLOCK_USERS = 8192
 """Deriving a million tags takes seconds, so each full block of them is stored for later processes."""

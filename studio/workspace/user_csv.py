@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from studio.csv_reader import CsvReader
 from studio.errors import WorkspaceError
-from studio.workspace.csv_table import Table
 from studio.workspace.users import NewUser, clean_user
 
 MAX_BYTES = 256_000_000
@@ -15,7 +15,7 @@ _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
 
 def read_users(path: Path) -> list[NewUser]:
     """Every row under a header with an `id` column and perhaps a `name` column, or an error that names the line."""
-    return Table("users", _HEADINGS, _user, WorkspaceError, MAX_BYTES, MAX_USERS).read(path)
+    return CsvReader("users", _HEADINGS, _user, WorkspaceError, MAX_BYTES, MAX_USERS).read(path)
 
 
 def _user(cells: dict[str, str], line: int) -> NewUser:

@@ -1,7 +1,6 @@
 """The registry of users."""
 
 import json
-import re
 import sqlite3
 import unicodedata
 from array import array
@@ -11,13 +10,12 @@ from dataclasses import dataclass
 from studio.errors import WorkspaceError
 from studio.workspace.audit import AuditLog
 from studio.workspace.database import Database, now
+from studio.workspace.names import CONTROL_CHARACTER, clean_id, clean_name
 
-MAX_TEXT_LENGTH = 200
 _IDS_PER_AUDIT_ENTRY = 1000
 _SEARCHED_AT_ONCE = 20_000
 """Parsing a million matches in one call would hold the interpreter, and so stall the window."""
 _SELECT = "SELECT id, name, added_at, revoked_at FROM users"
-_CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,32 +32,8 @@ class User:
     revoked_at: str | None
 
 
-def clean_id(text: str) -> str:
-    """The ID as it is stored. Invisible characters are refused: they would let two users look like one."""
-    user_id = _clean(text, "user ID")
-    if not user_id:
-        raise WorkspaceError("A user ID cannot be empty.")
-    if not user_id.isprintable():
-        raise WorkspaceError(f"The user ID {user_id!r} holds an invisible character. Remove it.")
-    return user_id
-
-
-def clean_name(text: str) -> str:
-    name = _clean(" ".join(text.split()), "name")
-    if _CONTROL_CHARACTER.search(name):
-        raise WorkspaceError(f"The name {name!r} holds a control character. Remove it.")
-    return name
-
-
 def clean_user(user_id: str, name: str = "") -> NewUser:
     return NewUser(clean_id(user_id), clean_name(name))
-
-
-def _clean(text: str, kind: str) -> str:
-    text = unicodedata.normalize("NFC", text.strip())
-    if len(text) > MAX_TEXT_LENGTH:
-        raise WorkspaceError(f"The {kind} {text[:30]!r}… is longer than {MAX_TEXT_LENGTH} characters. Shorten it.")
-    return text
 
 
 def _search_form(text: str) -> str:
@@ -155,7 +129,7 @@ class Users:
 
     def _matches(self, search: str) -> "array[int]":
         """The numbers of the matching users. The last answer is kept, so paging through it scans the table once."""
-        text = _CONTROL_CHARACTER.sub(" ", _search_form(search.strip()))
+        text = CONTROL_CHARACTER.sub(" ", _search_form(search.strip()))
         request = (text, self.count())
         last_request, numbers = self._last_search
         if request != last_request:

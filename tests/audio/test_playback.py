@@ -4,7 +4,8 @@ import time
 import numpy as np
 import pytest
 
-from studio.audio.playback import Player, default_device
+from studio.audio.devices import default_device
+from studio.audio.playback import Player
 from studio.errors import AudioError
 from tests.audio.fake_device import RATE, FakeSoundDevice
 

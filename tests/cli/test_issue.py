@@ -39,7 +39,7 @@ def test_text_is_spoken_in_the_chosen_voice_and_marked(run_json, enrolled, monke
         spoken.append((text, voice))
         return read_audio(Path("speech.flac"))
 
-    monkeypatch.setattr("studio.audio.speech.speak", speak)
+    monkeypatch.setattr("studio.audio.text_to_speech.speak", speak)
     [clip] = run_json("synth --text 'Hello there' --voice john --user alice -o out/")
     assert (spoken, clip["user"], Path("out/text.wav").exists()) == ([("Hello there", "john")], "alice", True)
 

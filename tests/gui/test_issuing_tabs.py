@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from studio.audio.read import read_audio
 from studio.audio.resample import resample
 from studio.audio.sound import Audio
-from studio.audio.speech import speech_unavailable
+from studio.audio.text_to_speech import speech_unavailable
 from studio.audio.write import write_audio
 from studio.gui.lanes.content import RESIDUAL_KINDS, residual_lane, waveform_of
 from tests.audio.fake_device import RATE

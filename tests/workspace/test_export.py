@@ -109,7 +109,7 @@ def test_another_workspace_or_signer_is_refused(workspace, export, analyst, tmp_
     with pytest.raises(WorkspaceError, match="another workspace"):
         analyst.restore(export("theirs", tmp_path / "elsewhere"), PASSPHRASE)
     monkeypatch.setattr(
-        "studio.workspace.export._signing_key", lambda _: Ed25519PrivateKey.from_private_bytes(bytes(32))
+        "studio.workspace.export_signature._signing_key", lambda _: Ed25519PrivateKey.from_private_bytes(bytes(32))
     )
     with pytest.raises(WorkspaceError, match="another signer"):
         analyst.restore(export("forged"), PASSPHRASE)

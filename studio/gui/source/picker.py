@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
 from studio.audio.recording import record
 from studio.audio.samples import sample_clips
 from studio.audio.sound import Audio
-from studio.audio.speech import VOICES, speak, speech_unavailable
+from studio.audio.text_to_speech import VOICES, speak, speech_unavailable
 from studio.gui.dialogs import Form
 from studio.gui.file_chooser import ALL_FILES, AUDIO_FILES, FileChooser
 from studio.gui.jobs import Job

@@ -12,7 +12,7 @@ from studio.gui.widgets.controls import Button, line_edit
 from studio.gui.widgets.layout import Panel, row
 from studio.gui.widgets.passphrase import NewPassphrase, passphrase_field
 from studio.gui.wording import moment
-from studio.workspace.export import signer_of
+from studio.workspace.export_signature import signer_of
 from studio.workspace.sealed import BACKUP, EXPORT, read_sealed
 
 SUFFIXES = (f".{BACKUP}", f".{EXPORT}")

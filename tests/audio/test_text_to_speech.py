@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from studio.audio import speech
-from studio.audio.speech import MAX_CHARACTERS, REPOSITORY, VOICES, speak, speech_unavailable
+from studio.audio import text_to_speech
+from studio.audio.text_to_speech import MAX_CHARACTERS, REPOSITORY, VOICES, speak, speech_unavailable
 from studio.errors import ModelError, UsageError
 
 needs_extra = pytest.mark.skipif(bool(speech_unavailable()), reason="needs the extra 'text'")
@@ -23,8 +23,8 @@ def said(monkeypatch):
         phonemes_to_ids=lambda phonemes: parts.append("".join(phonemes)) or phonemes,
         phoneme_ids_to_audio=lambda ids: np.full(len(ids), 2, np.float32),
     )
-    monkeypatch.setattr(speech, "_load", lambda *model: speaker)
-    monkeypatch.setattr(speech, "speech_unavailable", lambda: None)
+    monkeypatch.setattr(text_to_speech, "_load", lambda *model: speaker)
+    monkeypatch.setattr(text_to_speech, "speech_unavailable", lambda: None)
     return parts
 
 

@@ -27,11 +27,10 @@ class _Header:
 
 
 @dataclass(frozen=True)
-class Table(Generic[Row]):
-    """One kind of CSV file."""
+class CsvReader(Generic[Row]):
+    """For one kind of CSV file."""
 
-    rows_are: str
-    """A plural, for messages."""
+    plural_noun: str
     headings: Mapping[str, tuple[str, ...]]
     """Each field's headings, without case, spaces or punctuation, the preferred first. The first field is required."""
     parse: Callable[[dict[str, str], int], Row]
@@ -55,9 +54,9 @@ class Table(Generic[Row]):
         except csv.Error as error:
             raise self.error(f'{path} is not a CSV file ({error}). Save it again as "CSV UTF-8".') from error
         if not rows:
-            raise self.error(f"{path} has no {self.rows_are} under its header.")
+            raise self.error(f"{path} has no {self.plural_noun} under its header.")
         if len(rows) > self.max_rows:
-            raise self.error(f"{path} has more than {self.max_rows:,} {self.rows_are}. Give it in parts.")
+            raise self.error(f"{path} has more than {self.max_rows:,} {self.plural_noun}. Give it in parts.")
         return rows
 
     def _check_lines(self, file: TextIO, path: Path) -> None:
@@ -80,7 +79,7 @@ class Table(Generic[Row]):
         if not candidates:
             raise self.error(
                 f'{path} has no header row with the column "{required}". '
-                f"Add one above the {self.rows_are}, such as: {','.join(self.headings)}"
+                f"Add one above the {self.plural_noun}, such as: {','.join(self.headings)}"
             )
         # This tells the real header from a title that happens to read "User".
         header = max(candidates, key=lambda candidate: (len(candidate.columns), candidate.width))
