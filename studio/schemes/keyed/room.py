@@ -129,7 +129,9 @@ def through_rooms(evidence: Samples, carriers: Carriers, rates: Sequence[int]) -
     for _ in range(_MOST_CANDIDATES):
         if not left:
             return
-        window, arrival = max(left[:_RIVALS], key=lambda pair: pair[0].merit(pair[1]))
+        # A strong mark reads well as the reflection of any arrival before it, so a clear one has no faint rivals.
+        rivals = [pair for pair in left[:_RIVALS] if pair[1].score > _CLEAR_ARRIVAL] or left[:_RIVALS]
+        window, arrival = max(rivals, key=lambda pair: pair[0].merit(pair[1]))
         yield window.read(arrival)
         left = [
             (other, one)
