@@ -83,7 +83,7 @@ def read_back(workspace: Workspace, model: Model, clip: Spool, sent: Sent, progr
     findings = [finding for finding in found if finding.user]
     if {(finding.verdict, finding.user) for finding in findings} != {(Verdict.TRACED, sent.user)}:
         raise _refusal(_UNREAD, clip.duration_s, 1)
-    traced = sum(float(energy[one.channel, one.start // CELL : -(-one.stop // CELL)].sum()) for one in findings)
+    traced = sum(energy[one.channel, on // CELL : off // CELL].sum() for one in findings for on, off in one.marked)
     if traced < _LEAST_TRACED_SHARE * energy.sum():
         raise _refusal("Most of the clip's sound could not carry the mark", clip.duration_s, 1)
     if all(finding.note != sent.note for finding in findings):

@@ -19,7 +19,7 @@ from studio.tracing.hearing import Hearing, Impression
 from studio.tracing.matching import scores
 from studio.tracing.payload import code_bits
 from studio.tracing.placing import best_offset, excerpt
-from studio.tracing.spans import CELL, Cells, Support, best_cells, touching
+from studio.tracing.spans import CELL, Cells, Support, best_cells, to_the_ends, touching
 
 TELLING_WEIGHT = 15.0
 """The weight of half a second of speech. Less is an edge or an echo, and settles nothing."""
@@ -199,7 +199,7 @@ def _confirm(agreement: Samples, weights: Samples, allowed: Cells) -> tuple[Cell
     def cells_at(usual: float) -> Cells:
         # The small reward lets a run reach through digital silence.
         gains = np.where(allowed, _gains(agreement, weights, usual) + 1e-3, -2 * _EDGE_COST_NATS)
-        return best_cells(gains, _EDGE_COST_NATS)
+        return to_the_ends(best_cells(gains, _EDGE_COST_NATS), gains, _EDGE_COST_NATS)
 
     rough = cells_at(_BLURRED)
     usual = float(np.clip(agreement[rough] @ weights[rough] / (weights[rough].sum() + 1e-9), _BLURRED, _CLEAR))

@@ -38,6 +38,7 @@ class Impression:
     def of(cls, wave: Samples) -> "Impression":
         powers = band_powers(wave)
         levels, sounding = log_levels(powers), powers.any(1)
+        sounding[0] = False  # Nothing is known of what came before it.
         # A room delays what it smears, so a little of the next cell counts as well.
         ahead = 0.75 * levels + 0.25 * np.concatenate([levels[1:], levels[-1:]])
         change = ((ahead - past(levels, 2)) @ CONTRAST).clip(-1.5, 1.5)

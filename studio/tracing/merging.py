@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from studio.schemes.keyed.carriers import PERIOD
-from studio.tracing.result import Route, Verdict
+from studio.tracing.result import ENVELOPE_STAGE, Route, Verdict
 from studio.tracing.settling import Finding
 from studio.tracing.spans import runs
 
@@ -62,9 +62,13 @@ def _tempered(finding: Finding, own: list[Finding], attempts: Sequence[list[Find
 
 
 def _explains(better: Finding, finding: Finding) -> bool:
-    """Two users can speak at once. But sound that is traced to one is not held against the mark of another."""
+    """Two users can speak at once. But sound that is traced to one is not held against the mark of another.
+
+    The envelope outlasts a new mark in the waveform, so it does not explain one: that was put there later.
+    """
     is_traced = better.verdict is Verdict.TRACED and finding.verdict is not Verdict.TRACED
-    return is_traced or finding.user in (None, better.user)
+    is_overwritten = better.route.stage == ENVELOPE_STAGE != finding.route.stage
+    return (is_traced and not is_overwritten) or finding.user in (None, better.user)
 
 
 def _outside(finding: Finding, others: Sequence[Finding]) -> Iterator[Finding]:

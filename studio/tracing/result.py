@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 FALSE_MATCH_LIMIT = 1e-6
+ENVELOPE_STAGE = "envelope"
+"""The one stage of the search that does not read the waveform's own mark."""
 
 
 class Verdict(StrEnum):

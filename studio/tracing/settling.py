@@ -52,6 +52,8 @@ class Finding:
     slight: bool = False
     """Not traced, but with too little in it to say that it should not be."""
     route: Route = field(default_factory=Route)
+    marked: tuple[tuple[int, int], ...] = ()
+    """Where the mark itself starts and stops, as the search heard it. A traced span also takes in unmarked pauses."""
 
 
 def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> list[Finding]:
@@ -63,7 +65,8 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
     def span(mark: Mark, verdict: Verdict, first: int, end: int) -> Finding:
         claimed[mark.user][first:end] = True
         edges = start + first * CELL, min(stop, start + end * CELL)
-        return Finding(verdict, mark.log_p, mark.format, mark.user, mark.reading, channel, *edges)
+        marked = tuple((edges[0] + on * CELL, edges[0] + off * CELL) for on, off in runs(mark.support.cells[first:end]))
+        return Finding(verdict, mark.log_p, mark.format, mark.user, mark.reading, channel, *edges, marked=marked)
 
     buried = []
     for mark in sorted(marks, key=lambda mark: bool(mark.content and mark.content.buried)):

@@ -37,6 +37,16 @@ def best_cells(gains: NDArray[np.floating], edge_cost: float) -> Cells:
     return np.array(chosen[::-1], bool)
 
 
+def to_the_ends(cells: Cells, gains: NDArray[np.floating], edge_cost: float) -> Cells:
+    """`cells`, taken out to each end that too little speaks against. The sound may go on in the next stretch."""
+    whole = cells.copy()
+    if cells.any():
+        first, last = np.flatnonzero(cells)[[0, -1]]
+        for rest in (slice(first), slice(last + 1, None)):
+            whole[rest] = gains[rest].sum() > -edge_cost
+    return whole
+
+
 def runs(cells: Cells) -> list[tuple[int, int]]:
     """The first and end cell of each run."""
     edges = np.flatnonzero(np.diff(cells, prepend=False, append=False)).tolist()

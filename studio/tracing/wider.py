@@ -8,6 +8,7 @@ from studio.audio.sound import Samples
 from studio.schemes.keyed.carriers import PERIOD
 from studio.tracing import phase_stages
 from studio.tracing.envelope_stage import envelope_views
+from studio.tracing.result import ENVELOPE_STAGE
 from studio.tracing.views import Heard, View
 
 _FRINGE = PERIOD // 4
@@ -32,7 +33,7 @@ STAGES = (
     Stage("room", "keyed", phase_stages.rooms, rereads_under=math.inf),
     Stage("tracking", "keyed", phase_stages.warps),
     Stage("tracking", "keyed", phase_stages.other_pitches),
-    Stage("envelope", "keyed", envelope_views, rereads_under=math.inf),
+    Stage(ENVELOPE_STAGE, "keyed", envelope_views, rereads_under=math.inf),
 )
 
 

@@ -32,6 +32,11 @@ def test_sound_that_is_traced_to_one_user_is_no_mismatch_for_another():
     assert merged([[found(1, 3, Verdict.CONTENT_MISMATCH, stage="tracking")], [bob]]) == [bob]
 
 
+def test_an_envelope_does_not_explain_another_users_mark_in_the_waveform():
+    newer, bob = found(0, 4, Verdict.CONTENT_MISMATCH), found(0, 4, user="bob", stage="envelope")
+    assert merged([[newer], [bob]]) == [bob, newer]
+
+
 def test_spans_are_joined_only_if_the_clip_runs_on_at_their_speed():
     first = found(0, 2, speed=1.1)
     assert [one.stop for one in joined([first, found(2, 4, shift_s=0.2, speed=1.1)])] == [4 * SECOND]
