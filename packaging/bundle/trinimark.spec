@@ -19,7 +19,7 @@ FOR_QT = [f"libxcb-{part}.*" for part in ("cursor", "icccm", "image", "keysyms",
 # Torch's test programs and build tools, over 100 MB.
 TORCH_TOOLS = r"torch/(test/|bin/(?!torch_shm_manager))"
 # Under the GPL, and not needed: Piper, which typed text uses, and readline.
-LEFT_OUT = ["piper", "onnxruntime", "huggingface_hub", "readline"]
+LEFT_OUT = ["piper_tts", "onnxruntime", "huggingface_hub", "readline"]
 # Libraries import these where they happen to be installed.
 UNUSED = ["tkinter", "pytest", "hypothesis", "mypy", "triton", "PySide6.QtTest"]
 

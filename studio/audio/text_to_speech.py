@@ -15,7 +15,7 @@ from studio.errors import ModelError, UsageError
 from studio.progress import Progress, no_progress
 
 if TYPE_CHECKING:
-    from piper import PiperVoice
+    from piper_tts import PiperVoice
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ _DOWNLOAD_SHARE = 0.8
 
 def speech_unavailable() -> str | None:
     """Why text cannot be spoken in this installation, or None if it can. Imports nothing."""
-    if all(importlib.util.find_spec(package) for package in ("piper", "huggingface_hub")):
+    if all(importlib.util.find_spec(package) for package in ("piper_tts", "huggingface_hub")):
         return None
-    return 'Typed text needs Piper, which bundles lack. Otherwise add it with: pip install "trinimark-studio[text]"'
+    return 'Typed text needs Piper, which bundles lack. In a clone, add it with: pip install ".[text]"'
 
 
 def speak(text: str, voice: str | Path = DEFAULT_VOICE, progress: Progress = no_progress) -> Audio:
@@ -128,7 +128,7 @@ def _reporter(progress: Progress) -> type[Any]:
 def _load(model: Path, modified_ns: int) -> "PiperVoice":
     import onnxruntime
     from onnxruntime.capi import onnxruntime_pybind11_state as runtime
-    from piper import PiperVoice
+    from piper_tts import PiperVoice
 
     onnxruntime.disable_telemetry_events()
     unreadable = (runtime.Fail, runtime.InvalidArgument, runtime.InvalidGraph, runtime.InvalidProtobuf)

@@ -69,7 +69,7 @@ def test_unusable_text(text, cause):
 
 
 def test_without_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "piper", None)
+    monkeypatch.setitem(sys.modules, "piper_tts", None)
     with pytest.raises(ModelError, match=r"pip install .*\[text\]"):
         speak("Hello")
 
