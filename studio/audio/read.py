@@ -102,8 +102,9 @@ def count_tracks(path: Path) -> int:
     return tracks
 
 
-def read_audio(path: Path) -> Audio:
+def read_audio(path: str | Path) -> Audio:
     """The whole first track, at its own rate, with all its channels. If damaged, what is there, with a warning."""
+    path = Path(path)
     with AudioFile(path) as file:
         check_duration = partial(TO_LOAD.check, rate=file.rate, channels=file.channels, name=path.name)
         check_duration(file.duration_s)

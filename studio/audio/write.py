@@ -70,8 +70,9 @@ def encode(audio: Audio, suffix: str) -> bytes:
     return file.getvalue()
 
 
-def write_audio(audio: Audio, path: Path, *, overwrite: bool = False) -> None:
+def write_audio(audio: Audio, path: str | Path, *, overwrite: bool = False) -> None:
     """Save whole or not at all. Sound that peaks past full scale is turned down to fit, not clipped."""
+    path = Path(path)
     peak = np.abs(audio.samples).max(initial=0)
     if 1 < peak < np.inf:
         audio = Audio(audio.samples / peak, audio.rate)
