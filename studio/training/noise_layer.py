@@ -1,4 +1,4 @@
-"""Damage between the embedder and the decoder, drawn from the attack catalogue."""
+"""Damage between the embedder and the decoder, drawn from the attack catalogue, which works on the CPU."""
 
 import numpy as np
 import torch
@@ -43,7 +43,7 @@ def distort(waves: Tensor, rate: int, rng: np.random.Generator) -> Tensor:
 
     Gradients pass as if the damage were added noise, in the bands that it leaves.
     """
-    damaged = torch.stack([_apply(wave, rate, _draw_steps(rng), rng) for wave in waves])
+    damaged = torch.stack([_apply(wave, rate, _draw_steps(rng), rng) for wave in waves.cpu()]).to(waves.device)
     spectrum = stft(waves)
     left = (power(stft(damaged)).sum(1, True) / power(spectrum.detach()).sum(1, True)).clamp(max=1).sqrt()
     passed = istft(spectrum * left)
@@ -52,8 +52,8 @@ def distort(waves: Tensor, rate: int, rng: np.random.Generator) -> Tensor:
 
 def _apply(wave: Tensor, rate: int, steps: list[Step], rng: np.random.Generator) -> Tensor:
     """Without gradients. Attacks refuse NaN, so a network that has diverged is left for the loop to report."""
-    audio = Audio(wave.detach().nan_to_num().clamp(-1e3, 1e3).cpu().numpy(), rate)
-    return torch.from_numpy(apply_chain(audio, steps, int(rng.integers(2**31))).samples[0]).to(wave.device)
+    audio = Audio(wave.detach().nan_to_num().clamp(-1e3, 1e3).numpy(), rate)
+    return torch.from_numpy(apply_chain(audio, steps, int(rng.integers(2**31))).samples[0])
 
 
 def distort_as_published(waves: Tensor, rate: int, rng: np.random.Generator) -> Tensor:
@@ -62,13 +62,13 @@ def distort_as_published(waves: Tensor, rate: int, rng: np.random.Generator) -> 
     With fewer filtered rows, the whole mark moves above 8 kHz, where PESQ is deaf and most channels carry nothing.
     """
     rows = []
-    for wave in waves:
+    for wave in waves.cpu():
         if rng.random() < _LOW_PASSED_SHARE:
             wave = _attack(wave, rate, Step("paper-lowpass", {"cutoff_hz": rng.uniform(2500, 6500)}), rng)
         name = str(rng.choice(list(_PAPER_SHARES), p=list(_PAPER_SHARES.values())))
         values = {"snr_db": rng.uniform(10, 40)} if name == "paper-noise" else {}
         rows.append(_attack(wave, rate, Step(name, values), rng))
-    return torch.stack(rows)
+    return torch.stack(rows).to(waves.device)
 
 
 def _attack(wave: Tensor, rate: int, step: Step, rng: np.random.Generator) -> Tensor:

@@ -20,12 +20,13 @@ def joined(device_name: str | None, in_team: bool) -> Iterator[torch.device]:
         yield choose_device(device_name)
         return
     device_name = wanted_device(device_name)
-    on_gpus = device_name in (None, "cuda") and torch.cuda.is_available()
-    device = choose_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if on_gpus else device_name or "cpu")
+    gpus = torch.cuda.device_count() if device_name in (None, "cuda") and torch.cuda.is_available() else 0
+    device = choose_device(f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % gpus}" if gpus else device_name or "cpu")
     if device.type == "cuda":
         torch.cuda.set_device(device)
     try:
-        dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        # NCCL refuses processes that share a GPU.
+        dist.init_process_group("nccl" if gpus >= int(os.environ.get("LOCAL_WORLD_SIZE", 1)) else "gloo")
     except (ValueError, RuntimeError) as error:
         raise TrainingError(f"WORLD_SIZE is set, but the other processes cannot be reached: {error}") from error
     try:
