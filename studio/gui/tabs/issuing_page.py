@@ -104,10 +104,13 @@ class IssuingPage(Page):
 
     @Slot()
     def refresh(self) -> None:
+        self.cancel_slow_results()
+        self.start_preview()
+
+    def cancel_slow_results(self) -> None:
         self._lull.stop()
         self._verdicts.cancel()
         self._figures.cancel()
-        self.start_preview()
 
     def preview_shown(self, current: bool) -> None:
         if self._rack_error and self._rack_error == self.banner.message.text():
