@@ -5,9 +5,9 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from tests.docs.pages import ROOT
+
 PAGE = (ROOT / "docs" / "contributing.md").read_text("utf-8")
 # In one process, so that torch is imported once.
 RUN_COMMANDS = """

@@ -1,0 +1,49 @@
+import re
+import runpy
+
+import click
+import pytest
+
+from studio.cli.main import trinimark
+from studio.models import card
+from studio.reporting.signing import REPORT_VERSION
+from studio.schemes.table import CARRIERS_VERSION
+from studio.workspace import database, sealed
+from tests.docs.pages import PAGES, README, ROOT, anchors, inline, links
+
+DOCS = ROOT / "docs"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    assert [file for file, _ in links(page) if not file.exists()] == []
+    assert [(file.name, anchor) for file, anchor in links(page) if anchor and anchor not in anchors(file)] == []
+
+
+def test_the_readme_links_every_page_and_some_page_every_picture():
+    assert set(PAGES) - {README} <= {file for file, _ in links(README)}
+    assert set((DOCS / "images").iterdir()) <= {file for page in PAGES for file, _ in links(page)}
+
+
+def test_the_tables_are_current():
+    script = runpy.run_path(str(ROOT / "packaging" / "make_tables.py"))
+    for page in script["TABLES"]:
+        assert page.read_text("utf-8") == script["current_text"](page), "run packaging/make_tables.py"
+
+
+def test_every_command_is_listed():
+    named = {word for code in inline(DOCS / "command-line.md", "code_inline") for word in code.content.split()}
+    context = click.Context(trinimark)
+    for command in (trinimark.get_command(context, name) for name in trinimark.list_commands(context)):
+        assert command.hidden or {command.name, *getattr(command, "commands", ())} <= named
+
+
+def test_the_versions_of_the_formats_are_current():
+    stated = re.findall(r"^\| \[(.+?)\]\(#.+?\) \| (\d+) \|", (DOCS / "formats.md").read_text("utf-8"), re.MULTILINE)
+    assert {name: int(version) for name, version in stated} == {
+        "Workspace": database.SCHEMA_VERSION,
+        "Backup and export": sealed.VERSION,
+        "Model card": card.FORMAT,
+        "Carriers": CARRIERS_VERSION,
+        "Report": REPORT_VERSION,
+    }
