@@ -45,8 +45,10 @@ class CsvReader(Generic[Row]):
             if path.stat().st_size > self.max_bytes:
                 raise self.error(f"{path} is larger than {self.max_bytes // 10**6} MB. Give it in parts.")
             with path.open(encoding="utf-8-sig", newline="") as file:
-                self._check_lines(file, path)
-                rows = list(islice(self._rows(file, self._find_header(file, path), path), self.max_rows + 1))
+                lines, header = self._count_lines(file, path), self._find_header(file, path)
+                if lines - header.row - 1 > self.max_rows:
+                    raise self.error(f"{path} has more than {self.max_rows:,} lines. Give it in parts.")
+                rows = list(self._rows(file, header, path))
         except OSError as error:
             raise self.error(f"Cannot read {path}: {error.strerror or error}.") from error
         except UnicodeDecodeError as error:
@@ -55,18 +57,15 @@ class CsvReader(Generic[Row]):
             raise self.error(f'{path} is not a CSV file ({error}). Save it again as "CSV UTF-8".') from error
         if not rows:
             raise self.error(f"{path} has no {self.plural_noun} under its header.")
-        if len(rows) > self.max_rows:
-            raise self.error(f"{path} has more than {self.max_rows:,} {self.plural_noun}. Give it in parts.")
         return rows
 
-    def _check_lines(self, file: TextIO, path: Path) -> None:
-        """Ten times as quick as parsing, which would also need gigabytes for one long line of commas."""
-        most_lines = self.max_rows + _HEADER_WITHIN_ROWS
-        for number, line in enumerate(iter(partial(file.readline, _MAX_LINE_CHARACTERS + 1), ""), 1):
+    def _count_lines(self, file: TextIO, path: Path) -> int:
+        """Up to just past the limit. Ten times as quick as parsing, which needs gigabytes for a long line of commas."""
+        lines, number = iter(partial(file.readline, _MAX_LINE_CHARACTERS + 1), ""), 0
+        for number, line in enumerate(islice(lines, _HEADER_WITHIN_ROWS + self.max_rows + 1), 1):
             if len(line) > _MAX_LINE_CHARACTERS:
                 raise self.error(f"{path}, line {number}: It is longer than {_MAX_LINE_CHARACTERS:,} characters.")
-            if number > most_lines:
-                raise self.error(f"{path} has more than {self.max_rows:,} lines. Give it in parts.")
+        return number
 
     def _find_header(self, file: TextIO, path: Path) -> _Header:
         required, candidates = next(iter(self.headings)), []

@@ -30,6 +30,8 @@ class TracingMethods(StudioBase):
         Without `wide`, only the quick search is made, which misses changed speed, pitch and rooms.
         Previews pass `audit=False` to stay out of the audit log.
         """
+        if audit:
+            self.workspace.database.refuse_read_only("log a verification")
         from studio.tracing.verify import verify
 
         result = verify(self.workspace, self._loaded_models(), source, limit, progress, wide)

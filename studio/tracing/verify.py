@@ -1,6 +1,5 @@
 """From a file to its verdict."""
 
-import hashlib
 import math
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +10,7 @@ from studio.errors import UsageError
 from studio.models.c_libraries import one_blas_thread
 from studio.models.shelf import Shelf
 from studio.progress import Progress
+from studio.sameness import file_state, sha256_of
 from studio.tracing.examiner import Examiner
 from studio.tracing.merging import joined
 from studio.tracing.result import Segment, SoundTrack, Verdict, Verification
@@ -22,6 +22,8 @@ from studio.workspace.workspace import Workspace
 RATE = MelFormat.sample_rate
 _MOST_OF_A_FILE = 0.85
 _SHORTEST_GAP_S = 0.1
+_HASHED_IF_UNUSABLE_BYTES = 10**9
+"""A larger file would keep its refusal waiting."""
 
 
 @one_blas_thread()
@@ -34,9 +36,13 @@ def verify(
     examiner = Examiner(
         workspace, workspace.ledger, lambda id_: shelf.archived(workspace.model_folder(id_)), limit, wide
     )
-    file, sha256 = (None, None) if isinstance(source, Audio) else (str(source), _sha256(Path(source)))
-    result = Verification(file, sha256, Verdict.UNUSABLE, "", limit=limit, ledger_date=ledger_date)
+    path = None if isinstance(source, Audio) else Path(source)
+    state = path and file_state(path)
     tracks, failure = examine_tracks(source, examiner, RATE, progress)
+    sha256 = path and _sha256(path, _HASHED_IF_UNUSABLE_BYTES if failure else math.inf)
+    if path and file_state(path) != state:
+        sha256, failure = None, "The file changed while it was being examined. Try again when nothing is writing to it."
+    result = Verification(path and str(source), sha256, Verdict.UNUSABLE, "", limit=limit, ledger_date=ledger_date)
     result = replace(result, tracks=tracks, format=summary([track.format for track in tracks], "; "))
     if failure:
         return replace(result, reason=failure)
@@ -50,11 +56,10 @@ def verify(
     return replace(result, reason=" ".join(filter(None, [words, result.damage])))
 
 
-def _sha256(path: Path) -> str | None:
+def _sha256(path: Path, most_bytes: float) -> str | None:
     with suppress(OSError, ValueError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+        if path.is_file() and path.stat().st_size <= most_bytes:
+            return sha256_of(path)
     return None
 
 

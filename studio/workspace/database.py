@@ -136,6 +136,12 @@ class Database:
                 "Do that in the workspace that it was exported from."
             )
 
+    def refuse_read_only(self, action: str) -> None:
+        """For long work that ends in a write."""
+        if self.read_only:
+            advice = _ADVICE[sqlite3.SQLITE_READONLY]
+            raise WorkspaceError(f"Cannot {action}: the workspace {self.path.parent} {advice}.")
+
     def check_version(self) -> None:
         if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise WorkspaceError(f"{self.path} is damaged or is not a workspace database. Restore a backup.")

@@ -99,6 +99,7 @@ class Users:
     def active(self, id: str) -> User:
         """The user, if they may be issued a clip."""
         self._database.refuse_in_export("issue clips")
+        self._database.refuse_read_only("issue clips")
         with self._database.connection() as connection:
             return find_active(connection, id)
 

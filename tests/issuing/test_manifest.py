@@ -61,7 +61,7 @@ def test_defaults_fill_empty_cells_and_an_id_never_leads_out_of_the_folder():
         ("user,input,seed\nalice,a.wav,1.000\n", "line 2: The seed is '1.000'"),
         ("user,input,bps\nalice,a.wav,n/a\n", "line 2: The bps"),
         ("user,input\nalice,a\0.wav\n", "line 2: .* null"),
-        ("user,input\n" + "alice,a.wav\n" * 11, "more than 10 rows"),
+        ("user,input\n" + "alice,a.wav\n" * 11, "more than 10 lines"),
     ],
 )
 def test_a_bad_file_names_its_cause(monkeypatch, text, message):

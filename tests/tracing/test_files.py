@@ -84,3 +84,23 @@ def test_each_unusable_file_names_its_cause(issued, clip, tmp_path):
     for path in sorted(tmp_path.iterdir()):
         result = issued.studio.verify(path.rename(tmp_path / "a.wav"), audit=False)
         assert (result.verdict, path.name in result.reason) == ("unusable", True), result.reason
+
+
+def test_a_hash_is_of_the_bytes_that_were_examined(issued, clip, tmp_path):
+    def append(share):
+        with path.open("ab") as file:
+            file.write(bytes(2))
+
+    soundfile.write(path := tmp_path / "clip.wav", clip.samples[0], RATE)
+    result = issued.studio.verify(path, audit=False, progress=append)
+    assert (result.verdict, result.sha256, "changed while" in result.reason) == ("unusable", None, True)
+
+
+def test_only_a_large_file_that_is_refused_goes_without_a_hash(issued, clip, traced, tmp_path, monkeypatch):
+    monkeypatch.setattr("studio.tracing.verify._HASHED_IF_UNUSABLE_BYTES", 5000)
+    for length, is_hashed in [(100, True), (10_000, False)]:
+        soundfile.write(tmp_path / "slow.wav", clip.samples[0, :length], 1000)
+        result = issued.studio.verify(tmp_path / "slow.wav", audit=False)
+        assert (result.verdict, bool(result.sha256)) == ("unusable", is_hashed)
+    soundfile.write(tmp_path / "clip.wav", clip.samples[0], RATE)
+    assert traced(tmp_path / "clip.wav").sha256

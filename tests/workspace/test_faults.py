@@ -6,11 +6,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from studio import Studio, StudioError
+from studio import Audio, Studio, StudioError
 from studio.workspace.workspace import Workspace
 from tests.full_disk import disk_full_after
 
@@ -145,9 +146,9 @@ def test_a_full_disk_is_explained_and_the_job_is_done_once_there_is_room(scene, 
     assert not list(scene.rglob("*.part"))
 
 
-@pytest.fixture
-def read_only(scene):
-    """The scene with workspaces that cannot be written. Root could write anything, so it turns into another user."""
+@contextmanager
+def read_only_copy(scene):
+    """Of a folder, whose contents cannot be written. Root could write anything, so it turns into another user."""
     nobody = 65534 if os.getuid() == 0 else os.getuid()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(shutil.copytree(scene, name, dirs_exist_ok=True))
@@ -162,6 +163,12 @@ def read_only(scene):
             os.setresuid(*own)
 
 
+@pytest.fixture
+def read_only(scene):
+    with read_only_copy(scene) as folder:
+        yield folder
+
+
 def test_a_read_only_workspace_can_be_read_and_backed_up_and_refuses_changes(read_only, monkeypatch):
     monkeypatch.chdir(read_only)
     before = state(read_only)
@@ -171,3 +178,26 @@ def test_a_read_only_workspace_can_be_read_and_backed_up_and_refuses_changes(rea
     with pytest.warns(UserWarning, match="not in the audit log"):
         exec(JOBS["backup"], {"Studio": Studio})
     assert state(read_only) == before | {"from out": before["ours"]}
+
+
+def test_a_read_only_workspace_issues_nothing_and_verifies_only_without_the_log(speech, tmp_path):
+    def no_work(share):
+        pytest.fail("The refusal should come before the work.")
+
+    def contents(folder):
+        return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+    talk = Audio(speech.samples[:, : 3 * speech.rate], speech.rate)
+    with Studio.open(tmp_path / "scene" / "ours") as studio:
+        studio.add_user("alice")
+        clip = studio.synthesize(talk, user="alice").audio
+        studio.verify(clip)  # The other user may not be able to import what this needs.
+    with read_only_copy(tmp_path / "scene") as folder, Studio.open(folder / "ours") as studio:
+        before = contents(folder)
+        for issue in (studio.synthesize, studio.mark):
+            with pytest.raises(StudioError, match=r"read-only.*work on a copy"):
+                issue(talk, user="alice", progress=no_work)
+        with pytest.raises(StudioError, match=r"read-only.*work on a copy"):
+            studio.verify(clip, progress=no_work)
+        assert studio.verify(clip, audit=False).users == ("alice",)
+        assert contents(folder) == before

@@ -88,3 +88,4 @@ def test_empty_lines_count_towards_the_limit(read, monkeypatch):
     monkeypatch.setattr("studio.workspace.user_csv.MAX_USERS", 5)
     with pytest.raises(WorkspaceError, match="more than 5 lines"):
         read("id\na" + "\n" * 100)
+    assert len(read("Staff\nid\na\nb\nc\nd\ne\n")) == 5
