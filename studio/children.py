@@ -1,11 +1,14 @@
-"""Starting one of the package's modules as a process of its own."""
+"""Starting and ending one of the package's modules as a process of its own."""
 
 import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def start_module(
@@ -21,3 +24,11 @@ def start_module(
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         **streams,
     )
+
+
+def end_child(process: "subprocess.Popen[bytes] | None") -> None:
+    if process:
+        process.kill()
+        with suppress(OSError):  # Closing a pipe tries to send what the child never read.
+            process.__exit__(None, None, None)
+        process.wait()

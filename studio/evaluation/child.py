@@ -16,11 +16,9 @@ from subprocess import PIPE, Popen
 from typing import Any
 
 from studio.audio.sound import Audio
-from studio.children import start_module
+from studio.children import ONE_THREAD, end_child, start_module
 from studio.errors import StudioError
 from studio.progress import Progress
-
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Meter:
@@ -58,11 +56,7 @@ class Meter:
     def close(self) -> None:
         """End the child. The next call starts another."""
         process, self._process = self._process, None
-        if process:
-            process.kill()
-            with contextlib.suppress(OSError):  # Closing a pipe tries to send what the child never read.
-                process.__exit__(None, None, None)
-            process.wait()
+        end_child(process)
 
     def _forget(self) -> None:
         self._lock = threading.Lock()
@@ -71,7 +65,7 @@ class Meter:
     def _ask(self, reference: Audio, degraded: Audio, names: list[str]) -> Iterator[dict[str, Any]]:
         if self._process is None or self._process.poll() is not None:
             self.close()
-            self._process = start_module("studio.evaluation.serve", [], _ONE_THREAD, stdin=PIPE, stdout=PIPE)
+            self._process = start_module("studio.evaluation.serve", [], ONE_THREAD, stdin=PIPE, stdout=PIPE)
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         header = {"names": names, "clips": [(*clip.samples.shape, int(clip.rate)) for clip in (reference, degraded)]}

@@ -1,16 +1,19 @@
 """Carrying out a manifest: every row is checked before any work, and what an earlier run did is not done again."""
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from studio.audio.write import file_format
-from studio.errors import AudioError, StudioError, UsageError
+from studio.errors import AudioError, IssueError, StudioError, UsageError
 from studio.issuing.clip import Receipt
+from studio.issuing.crew import Crew, crew_size
 from studio.issuing.issue import Issuer
 from studio.issuing.manifest import Order
 from studio.issuing.parallel import side_by_side
@@ -55,15 +58,49 @@ class Deliverer:
     ) -> list[Delivery]:
         """A mistake in any order is a UsageError, and nothing is issued. A bad input fails only its own orders."""
         earlier = self._check(orders, part(progress, 0, 0.02))
-        jobs = [partial(self._issue, order) for order in orders if order not in earlier]
         deliveries: list[Delivery] = []
-        with side_by_side(jobs) as next_delivery:
+        with self._under_way([order for order in orders if order not in earlier]) as next_delivery:
             for number, order in enumerate(orders):
                 step = part(part(progress, 0.02, 1), number / len(orders), (number + 1) / len(orders))
                 deliveries.append(earlier.get(order) or next_delivery(step))
                 on_delivery(deliveries[-1])
                 step(1)
         return deliveries
+
+    def issue(self, order: Order, progress: Progress) -> Delivery:
+        """One order that has been checked."""
+        try:
+            issuer = self._issuer(order)
+            if self._mark:
+                clip = issuer.mark(order.input, progress)
+            else:
+                clip = issuer.synthesize(order.input, order.seed, progress)
+            clip.save(order.output, self._overwrite)
+        except StudioError as error:
+            return Delivery(order, error=str(error))
+        return Delivery(order, Receipt(clip.record, clip.bits, clip.note))
+
+    @contextmanager
+    def _under_way(self, orders: Sequence[Order]) -> Iterator[Callable[[Progress], Delivery]]:
+        if not (size := crew_size(self._shelf.device, len(orders))):
+            with side_by_side([partial(self.issue, order) for order in orders]) as next_delivery:
+                yield next_delivery
+            return
+        path, device = str(self._workspace.path), str(self._shelf.device)
+        crew = Crew(workspace=path, device=device, mark=self._mark, overwrite=self._overwrite)
+        # The crew ends first, since the threads wait for its answers.
+        with side_by_side([partial(self._ask, crew, order) for order in orders], size) as next_delivery, closing(crew):
+            yield next_delivery
+
+    def _ask(self, crew: Crew, order: Order, progress: Progress) -> Delivery:
+        try:
+            answer = crew.ask(order)
+        except IssueError as error:
+            return Delivery(order, error=str(error))
+        if "error" in answer:
+            return Delivery(order, error=answer["error"])
+        record, bits = self._workspace.ledger.get(answer["clip_id"]), np.array(list(answer["bits"])) == "1"
+        return Delivery(order, Receipt(record, bits, answer["note"]))
 
     def _check(self, orders: Sequence[Order], progress: Progress) -> dict[Order, Delivery]:
         """The orders that need no work."""
@@ -109,15 +146,3 @@ class Deliverer:
 
     def _issuer(self, order: Order) -> Issuer:
         return Issuer(self._workspace, self._shelf, order.model, order.user, order.bps, order.note)
-
-    def _issue(self, order: Order, progress: Progress) -> Delivery:
-        try:
-            issuer = self._issuer(order)
-            if self._mark:
-                clip = issuer.mark(order.input, progress)
-            else:
-                clip = issuer.synthesize(order.input, order.seed, progress)
-            clip.save(order.output, self._overwrite)
-        except StudioError as error:
-            return Delivery(order, error=str(error))
-        return Delivery(order, Receipt(clip.record, clip.bits, clip.note))

@@ -22,14 +22,16 @@ Result = TypeVar("Result")
 
 
 @contextmanager
-def side_by_side(jobs: Sequence[Callable[[Progress], Result]]) -> Iterator[Callable[[Progress], Result]]:
+def side_by_side(
+    jobs: Sequence[Callable[[Progress], Result]], most_workers: int = _MOST_WORKERS
+) -> Iterator[Callable[[Progress], Result]]:
     """Yields a function that waits for the next job in order, and returns or raises as it did. Leaving stops the rest.
 
     Much of a clip's work runs on one core, so the cores are shared among clips before they are shared within one.
     On a GPU, that work then overlaps the networks of other clips.
     """
     threads = torch.get_num_threads()
-    workers = min(len(jobs), threads, _MOST_WORKERS)
+    workers = min(len(jobs), threads, most_workers)
     if workers < 2 or _address_space_is_tight():
         waiting = iter(jobs)
         yield lambda progress: next(waiting)(progress)

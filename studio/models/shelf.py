@@ -14,7 +14,7 @@ from studio.models.weights import DECODER_FILE, read_weights
 
 class Shelf:
     def __init__(self, device: str | None) -> None:
-        self._device = choose_device(device)
+        self.device = choose_device(device)
         self._models: dict[Path, Model] = {}
         self._lock = threading.Lock()
 
@@ -31,7 +31,7 @@ class Shelf:
     def _load(self, folder: Path) -> Model:
         with self._lock:
             if folder not in self._models:
-                self._models[folder] = Model(folder, self._device)
+                self._models[folder] = Model(folder, self.device)
             return self._models[folder]
 
 
