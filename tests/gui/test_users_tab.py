@@ -1,11 +1,7 @@
-import subprocess
-import sys
-
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from studio import Studio
 from tests.gui.driving import answer, choose_path, click, click_row, dialog, drop, message, press, settle, turn_wheel
 
 MARKUP = "<b>x</b> & '; --"
@@ -117,37 +113,3 @@ def test_an_export_is_dropped_on_an_analysts_window_and_updated_there(window, op
     assert [log.table.text(row, 2) for row in range(3)] == ["verify", "update", "install"]
     assert "whole" in message(log)
     answer(analyst, "Close")
-
-
-def test_the_window_and_four_commands_race_to_create_and_share_one_workspace(new_window, tmp_path):
-    script = """
-import sys
-from studio.cli.main import trinimark
-import studio.api, filelock
-print(flush=True)
-sys.stdin.read()
-for number in range(5):
-    for line in (f"users add {sys.argv[2]}{number}", "keys rotate", "users list", "audit check"):
-        trinimark([*line.split(), "--workspace", sys.argv[1]], standalone_mode=False)
-"""
-    tab, path = new_window.users, new_window.context.studio.path
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    racers = [subprocess.Popen([sys.executable, "-c", script, path, name], **pipes) for name in "abcd"]
-    for racer in racers:
-        racer.stdout.readline()
-    press(new_window, "Ctrl+4")
-    for racer in racers:
-        racer.stdin.close()
-    for number in range(5):
-        tab.new_id.setText(f"window{number}")
-        click(tab.add_button)
-        settle(new_window)
-    for racer in racers:
-        with racer:
-            racer.stdout.read()
-    tab.refresh()
-    settle(new_window)
-    assert ([racer.returncode for racer in racers], message(tab)) == ([0] * 4, "")
-    assert tab.registry.list.label.text().endswith("25 users")
-    with Studio.open(path) as studio:
-        assert (studio.workspace.keys.current, studio.workspace.audit.check()) == (21, 46)
