@@ -44,11 +44,13 @@ class Issuer:
     @one_blas_thread()
     def synthesize(self, source: Source, seed: int, progress: Progress) -> Clip:
         speech = open_speech(source, self.model.card.mel, part(progress, 0, 0.02))
+        if isinstance(speech, Recording):
+            refuse_marked(self._workspace, self._shelf, speech, part(progress, 0.02, 0.08), to_vocode=True)
         return self._issue(
             "synthesized",
             self._clip_id(self._payloads, speech.digest, seed),
             lambda period, shading: vocode(
-                self.model, speech, period, self._sampler_seed(seed), part(progress, 0.02, 0.8), shading
+                self.model, speech, period, self._sampler_seed(seed), part(progress, 0.08, 0.8), shading
             ),
             progress,
         )
@@ -57,7 +59,7 @@ class Issuer:
     def mark(self, source: Source, progress: Progress) -> Clip:
         self.model.check_can_mark()
         recording = Recording(source, part(progress, 0, 0.02))
-        refuse_marked(self._workspace, self._shelf, recording, part(progress, 0.02, 0.2))
+        refuse_marked(self._workspace, self._shelf, recording, part(progress, 0.02, 0.2), to_vocode=False)
         return self._issue(
             "marked",
             self._clip_id(self._payloads, recording.digest, None),

@@ -14,12 +14,13 @@ from studio.issuing.spool import Spool
 from studio.models.model import Model
 from studio.models.shelf import Shelf
 from studio.progress import Progress, part
-from studio.tracing.examiner import Examiner, IssuedClips
+from studio.tracing.examiner import Examiner, ledger_examiner
 from studio.tracing.fingerprint import take_fingerprint
 from studio.tracing.result import FALSE_MATCH_LIMIT, Verdict
 from studio.tracing.settling import Finding
 from studio.tracing.spans import CELL
 from studio.tracing.stretches import SHORTEST_S, stretches
+from studio.tracing.wider import ENVELOPE
 from studio.vocoders.table import MelFormat
 from studio.workspace.ledger import Format
 from studio.workspace.workspace import Workspace
@@ -59,17 +60,19 @@ class _OneClip:
         return self.stored
 
 
-def refuse_marked(workspace: Workspace, shelf: Shelf, source: Sound, progress: Progress) -> None:
-    def model_of(model_id: str) -> Model:
-        return shelf.archived(workspace.model_folder(model_id))
+def refuse_marked(workspace: Workspace, shelf: Shelf, source: Sound, progress: Progress, *, to_vocode: bool) -> None:
+    """A new mark erases the earlier one's phase layer, and its envelope layer lives on to name the wrong user.
 
-    if workspace.ledger.count() and (
-        findings := _find(workspace, workspace.ledger, model_of, FALSE_MATCH_LIMIT, source, progress)
-    ):
+    A vocoder keeps only the envelope, so a source `to_vocode` is examined only where that layer is suspected.
+    """
+    if not workspace.ledger.count():
+        return
+    examiner = ledger_examiner(workspace, shelf, FALSE_MATCH_LIMIT, [ENVELOPE])
+    if findings := _find(examiner, source, progress, examiner.suspects_envelope if to_vocode else None):
         owners = " and ".join(dict.fromkeys(finding.user for finding in findings if finding.user))
         raise IssueError(
-            f"This recording already carries the mark of {owners or 'a user of this workspace'}, "
-            "and marking it again would erase that. Start from the unmarked original."
+            f"This recording already carries the mark of {owners or 'a user of this workspace'}. "
+            "A new mark would damage that one, and a copy could then name either. Start from the unmarked original."
         )
 
 
@@ -79,7 +82,7 @@ def read_back(workspace: Workspace, model: Model, clip: Spool, sent: Sent, progr
         raise _refusal(_UNREAD, clip.duration_s, 1)
     fingerprint, energy = _measure(clip, part(progress, 0, 0.1))
     pending, limit = _OneClip(sent, fingerprint), FALSE_MATCH_LIMIT / _ROOM_TO_GROW
-    found = _find(workspace, pending, lambda _: model, limit, clip, part(progress, 0.1, 1))
+    found = _find(Examiner(workspace, pending, lambda _: model, limit), clip, part(progress, 0.1, 1))
     findings = [finding for finding in found if finding.user]
     if {(finding.verdict, finding.user) for finding in findings} != {(Verdict.TRACED, sent.user)}:
         raise _refusal(_UNREAD, clip.duration_s, 1)
@@ -92,18 +95,13 @@ def read_back(workspace: Workspace, model: Model, clip: Spool, sent: Sent, progr
 
 
 def _find(
-    workspace: Workspace,
-    clips: IssuedClips,
-    model_of: Callable[[str], Model],
-    limit: float,
-    sound: Sound,
-    progress: Progress,
+    examiner: Examiner, sound: Sound, progress: Progress, wanted: Callable[[Samples], bool] | None = None
 ) -> list[Finding]:
-    """By the quick search alone."""
-    examiner = Examiner(workspace, clips, model_of, limit)
+    """In the `wanted` stretches, or in all."""
     with suppress(AudioError):  # Too short or silent, so nothing is found.
         for stretch in stretches(sound, _RATE, progress):
-            examiner.examine(stretch)
+            if not wanted or wanted(stretch):
+                examiner.examine(stretch)
     return examiner.findings()
 
 

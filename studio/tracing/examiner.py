@@ -12,6 +12,7 @@ import numpy as np
 
 from studio.audio.sound import Samples
 from studio.models.model import Model
+from studio.models.shelf import Shelf
 from studio.schemes.interface import Candidate
 from studio.schemes.keyed.carriers import NO_BITS, PERIOD
 from studio.tracing.content import match_content
@@ -22,7 +23,7 @@ from studio.tracing.result import Reading, Route, Verdict
 from studio.tracing.settling import Finding, Mark, settle_file, settle_stretch
 from studio.tracing.tag_search import scores_above
 from studio.tracing.views import Heard, Key, View
-from studio.tracing.wider import STAGES, Stage, untraced
+from studio.tracing.wider import ENVELOPE, Stage, untraced
 from studio.workspace.ledger import Format
 from studio.workspace.workspace import Workspace
 
@@ -49,10 +50,10 @@ class Examiner:
         clips: IssuedClips,
         model_of: Callable[[str], Model],
         limit: float,
-        wide: bool = False,
+        stages: Sequence[Stage] = (),
     ) -> None:
-        """`model_of` takes a model's ID. With `wide`, what the quick search leaves untraced gets the wider one."""
-        self._workspace, self._clips, self._stages = workspace, clips, STAGES if wide else ()
+        """`model_of` takes a model's ID. `stages` search what the quick search leaves untraced."""
+        self._workspace, self._clips, self._stages = workspace, clips, stages
         self._formats: dict[str, dict[int, list[Format]]] = defaultdict(lambda: defaultdict(list))
         for form in clips.formats():
             self._formats[form.model_id][form.key_version].append(form)
@@ -76,6 +77,16 @@ class Examiner:
         for channel, wave in enumerate(stretch, self._first_channel):
             self._findings += self._examine_channel(wave, channel)
         self.length += stretch.shape[1]
+
+    def suspects_envelope(self, stretch: Samples) -> bool:
+        """Whether any key's envelope layer is worth reading. It runs no network, so it is a cheap first look."""
+        keys = [
+            key
+            for model_id, model in self._models.items()
+            if model.card.scheme == ENVELOPE.scheme
+            for key in self._keys(model_id)
+        ]
+        return bool(keys) and any(any(ENVELOPE.views(Heard(wave, wave, keys))) for wave in stretch)
 
     def budget(self, finding: Finding) -> Budget:
         return self.tags if finding.user else self.pilots
@@ -183,3 +194,8 @@ class Examiner:
                 if user not in proven or score > proven[user][0]:
                     proven[user] = (score, form, soft)
         return proven
+
+
+def ledger_examiner(workspace: Workspace, shelf: Shelf, limit: float, stages: Sequence[Stage]) -> Examiner:
+    """For every clip that the workspace has issued, with the decoders that it archived."""
+    return Examiner(workspace, workspace.ledger, lambda id_: shelf.archived(workspace.model_folder(id_)), limit, stages)

@@ -11,11 +11,12 @@ from studio.models.c_libraries import one_blas_thread
 from studio.models.shelf import Shelf
 from studio.progress import Progress
 from studio.sameness import file_state, sha256_of
-from studio.tracing.examiner import Examiner
+from studio.tracing.examiner import Examiner, ledger_examiner
 from studio.tracing.merging import joined
 from studio.tracing.result import Segment, SoundTrack, Verdict, Verification
 from studio.tracing.settling import Finding
 from studio.tracing.tracks import examine_tracks, locate, summary
+from studio.tracing.wider import STAGES
 from studio.vocoders.table import MelFormat
 from studio.workspace.workspace import Workspace
 
@@ -33,9 +34,7 @@ def verify(
     if not 0 < limit < 1:
         raise UsageError(f"The false-match limit is a chance between 0 and 1, not {limit}.")
     ledger_date = workspace.ledger_date
-    examiner = Examiner(
-        workspace, workspace.ledger, lambda id_: shelf.archived(workspace.model_folder(id_)), limit, wide
-    )
+    examiner = ledger_examiner(workspace, shelf, limit, STAGES if wide else ())
     path = None if isinstance(source, Audio) else Path(source)
     state = path and file_state(path)
     tracks, failure = examine_tracks(source, examiner, RATE, progress)

@@ -26,6 +26,7 @@ class Stage:
     """Up to how many samples it searches where a mark seems to lie on other speech, as a stray grain or an echo can."""
 
 
+ENVELOPE = Stage(ENVELOPE_STAGE, "keyed", envelope_views, rereads_under=math.inf)
 STAGES = (
     Stage("faint", "keyed", phase_stages.faint_marks),
     Stage("speed", "keyed", phase_stages.other_speeds),
@@ -33,7 +34,7 @@ STAGES = (
     Stage("room", "keyed", phase_stages.rooms, rereads_under=math.inf),
     Stage("tracking", "keyed", phase_stages.warps),
     Stage("tracking", "keyed", phase_stages.other_pitches),
-    Stage(ENVELOPE_STAGE, "keyed", envelope_views, rereads_under=math.inf),
+    ENVELOPE,
 )
 
 

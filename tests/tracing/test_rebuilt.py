@@ -8,6 +8,7 @@ from torchaudio.functional import phase_vocoder
 from studio import Audio
 from studio.attacks.chain import apply_chain, parse_step
 from studio.audio.resample import resample
+from studio.errors import IssueError
 from studio.evaluation.bench.forgery import transplant, transplant_envelope
 
 RATE = 22050
@@ -57,8 +58,18 @@ def test_a_rebuilt_clip_beside_an_untouched_one_names_both(issued):
     assert result.segments[0].end_s == pytest.approx(len(issued.alice) / RATE, abs=0.5)
 
 
-def test_speech_made_from_another_users_clip_names_only_its_own(studio, speech):
-    for_bob = studio.synthesize(studio.synthesize(speech, user="alice").audio, user="bob")
+@pytest.mark.parametrize("way", ["synthesize", "mark"])
+def test_no_clip_is_made_from_a_rebuilt_copy_of_another_under_any_key(studio, speech, way):
+    for_alice = studio.synthesize(speech, user="alice").audio.samples[0]
+    studio.workspace.keys.rotate()
+    with pytest.raises(IssueError, match="mark of alice"):
+        getattr(studio, way)(Audio(rebuilt(for_alice), RATE), user="bob")
+
+
+def test_speech_made_from_the_mel_of_another_users_clip_names_only_its_own(studio, speech, tmp_path):
+    mel = studio.model().mel(studio.synthesize(speech, user="alice").audio.samples[0])
+    np.save(tmp_path / "mel.npy", np.log(mel.clip(min=1e-5)))
+    for_bob = studio.synthesize(tmp_path / "mel.npy", user="bob")
     result = studio.verify(Audio(rebuilt(for_bob.audio.samples[0]), RATE))
     assert [(one.user, one.verdict) for one in result.segments] == [("bob", "traced")]
 

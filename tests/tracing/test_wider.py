@@ -5,7 +5,6 @@ from studio import Audio
 from studio.attacks.chain import apply_chain, parse_step
 from studio.evaluation.bench.forgery import transplant
 from studio.schemes.keyed.carriers import PERIOD
-from studio.tracing import examiner
 from studio.tracing.wider import STAGES
 
 RATE = 22050
@@ -14,7 +13,7 @@ RATE = 22050
 @pytest.fixture(autouse=True)
 def _phase_layer_alone(monkeypatch):
     """The envelope layer outlasts most of these attacks too, and would hide a broken stage."""
-    monkeypatch.setattr(examiner, "STAGES", [stage for stage in STAGES if stage.name != "envelope"])
+    monkeypatch.setattr("studio.tracing.verify.STAGES", [stage for stage in STAGES if stage.name != "envelope"])
 
 
 def verify(issued, samples, **options):
