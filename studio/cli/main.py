@@ -1,5 +1,6 @@
 """The entry point of `trinimark`."""
 
+import atexit
 import gc
 import io
 import os
@@ -99,6 +100,8 @@ add_session_options(trinimark)
 def main() -> None:
     # Importing Qt or torch makes objects by the hundred thousand, which the collector would keep walking.
     gc.set_threshold(10_000)
+    # Nor is it worth a second at the end to free them one by one.
+    atexit.register(gc.freeze)
     # NumPy's products are all small here, and each of its threads would reserve 80 MB. Torch has its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
