@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from studio.api.base import StudioBase
-from studio.progress import Progress, no_progress
+from studio.progress import Progress, no_progress, part
 from studio.tracing.result import FALSE_MATCH_LIMIT, Reading, Verification
 
 if TYPE_CHECKING:
@@ -38,6 +40,19 @@ class TracingMethods(StudioBase):
         if audit:
             self.log_verification(result)
         return result
+
+    def verify_many(
+        self, sources: Iterable[Source], *, limit: float = FALSE_MATCH_LIMIT, progress: Progress = no_progress
+    ) -> list[Verification]:
+        """`verify` for each source, several at once. The results keep the order of `sources`."""
+        from studio.models.parallel import side_by_side
+
+        def verify(source: Source, progress: Progress) -> Verification:
+            return self.verify(source, limit=limit, progress=progress)
+
+        jobs = [partial(verify, source) for source in sources]
+        with side_by_side(jobs) as next_result:
+            return [next_result(part(progress, done / len(jobs), (done + 1) / len(jobs))) for done in range(len(jobs))]
 
     def log_verification(self, result: Verification) -> None:
         names = ("file", "verdict", "users", "clip_id", "log10_p", "limit", "ledger_date", "sha256")

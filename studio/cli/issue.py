@@ -133,7 +133,7 @@ def mark(
 
 
 def _run_inputs(session: Session, files: list[Path], work: Callable[[Path, Progress], Outcome]) -> None:
-    from studio.issuing.parallel import side_by_side
+    from studio.models.parallel import side_by_side
 
     with side_by_side([partial(work, file) for file in files]) as next_outcome:
         run_batch(session, files, lambda _, progress: next_outcome(progress), "input")

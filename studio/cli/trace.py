@@ -1,7 +1,9 @@
 """`verify` and `extract`."""
 
 import sys
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,6 +15,9 @@ from studio.cli.session import Session, pass_session
 from studio.cli.text import say
 from studio.outputs import check_outputs
 from studio.progress import Progress
+
+if TYPE_CHECKING:
+    from studio.tracing.result import Verification
 
 
 @click.command()
@@ -46,7 +51,6 @@ def verify(
 
     Folders are searched. The files are only ever read.
     """
-    from studio.cli.verdicts import VerdictTable
     from studio.reporting.check import report_files
     from studio.reporting.signing import choose_key
     from studio.reporting.tables import write_csv
@@ -66,14 +70,7 @@ def verify(
     if report:  # A wrong key or passphrase should not come to light only after the whole batch.
         key = choose_key(workspace, examiner, signing_passphrase(workspace, examiner, signing_key), signing_key)
 
-    table = VerdictTable(session, [str(file) for file in files])
-    results = []
-    for number, file in enumerate(files, 1):
-        with progress_bar(file.name, number, len(files)) as progress:
-            results.append(session.studio.verify(file, limit=limit or FALSE_MATCH_LIMIT, progress=progress))
-        table.add(str(file), results[-1])
-    table.explain()
-
+    results = _print_verdicts(session, files, limit or FALSE_MATCH_LIMIT)
     if csv:
         write_csv(results, csv, overwrite)
     if report:
@@ -85,6 +82,24 @@ def verify(
         say(f"Saved {', '.join(map(str, outputs))}.")
     if any(result.verdict is Verdict.UNUSABLE for result in results):
         sys.exit(1)
+
+
+def _print_verdicts(session: Session, files: list[Path], limit: float) -> list["Verification"]:
+    from studio.cli.verdicts import VerdictTable
+    from studio.models.parallel import side_by_side
+
+    studio, table, results = session.studio, VerdictTable(session, [str(file) for file in files]), []
+
+    def work(file: Path, progress: Progress) -> "Verification":
+        return studio.verify(file, limit=limit, progress=progress)
+
+    with side_by_side([partial(work, file) for file in files]) as next_result:
+        for number, file in enumerate(files, 1):
+            with progress_bar(file.name, number, len(files)) as progress:
+                results.append(next_result(progress))
+            table.add(str(file), results[-1])
+    table.explain()
+    return results
 
 
 @click.command()

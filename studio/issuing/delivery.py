@@ -16,8 +16,8 @@ from studio.issuing.clip import Receipt
 from studio.issuing.crew import Crew, crew_size
 from studio.issuing.issue import Issuer
 from studio.issuing.manifest import Order
-from studio.issuing.parallel import side_by_side
 from studio.issuing.source import open_speech
+from studio.models.parallel import side_by_side
 from studio.models.shelf import Shelf
 from studio.outputs import check_output, comparable_name
 from studio.progress import Progress, part

@@ -155,15 +155,18 @@ class VerifyTab(Page):
         self.save(what, name, kinds, partial(write, results), inputs, remark)
 
     def _verify(self, job: Job, paths: Sequence[Path]) -> None:
+        from studio.models.parallel import side_by_side  # It imports torch.
+
         if not self.studio.has_workspace:
             raise WorkspaceError(NO_WORKSPACE)
         files = list(find_audio(paths))
         if not files:
             raise UsageError("That folder holds no files.")
         job.send(self._expect, len(files))
-        for index, path in enumerate(files):
-            job.title = f"Verifying {index + 1:,} of {len(files):,}: {path.name}"
-            job.send(self._add_file, examine_file(self.studio, path, job.part(index, len(files))))
+        with side_by_side([partial(examine_file, self.studio, path) for path in files]) as next_finding:
+            for index, path in enumerate(files):
+                job.title = f"Verifying {index + 1:,} of {len(files):,}: {path.name}"
+                job.send(self._add_file, next_finding(job.part(index, len(files))))
 
     def _finish(self, _: None) -> None:
         self._show_state()

@@ -7,7 +7,7 @@ import torch
 
 from studio import Audio
 from studio.errors import IssueError
-from studio.issuing.parallel import side_by_side
+from studio.models.parallel import side_by_side
 from studio.progress import no_progress
 
 
@@ -64,3 +64,12 @@ def test_clips_made_side_by_side_are_their_own_users(studio, speech):
     jobs = [lambda progress, user=user: studio.mark(source, user=user, progress=progress) for user in ("alice", "bob")]
     with side_by_side(jobs) as result:
         assert [studio.verify(result(no_progress).audio).users for _ in jobs] == [("alice",), ("bob",)]
+
+
+def test_clips_verified_side_by_side_keep_their_order_and_are_each_logged(studio, speech):
+    source = Audio(speech.samples[:, : 2 * speech.rate], speech.rate)
+    alices, bobs = (studio.mark(source, user=user).audio for user in ("alice", "bob"))
+    entries = studio.workspace.audit.count()
+    results = studio.verify_many([source, alices, "absent.wav", bobs, alices])
+    assert [result.users for result in results] == [(), ("alice",), (), ("bob",), ("alice",)]
+    assert studio.workspace.audit.check() == entries + 5

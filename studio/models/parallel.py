@@ -1,4 +1,4 @@
-"""Making several clips at once."""
+"""Making or examining several clips at once."""
 
 import sys
 import threading
@@ -52,7 +52,7 @@ def side_by_side(
             progress(shares[number])
         return future.result()
 
-    pool = ThreadPoolExecutor(workers, "issuing", _use_threads, (threads // workers,))
+    pool = ThreadPoolExecutor(workers, "clip", _use_threads, (threads // workers,))
     try:
         pending = deque((number, pool.submit(run, number)) for number in range(len(jobs)))
         yield next_result
