@@ -90,8 +90,7 @@ def _movements(samples: Samples, rate: int) -> Samples:
 
 def _correlations(first: Samples, second: Samples) -> tuple[Samples, Samples]:
     """Summed products and normalised correlations of the overlap, from lag 1 - len(second) to len(first) - 1."""
-    bands = (scipy.signal.correlate(a, b, method="fft") for a, b in zip(first, second, strict=True))
-    products = sum(bands, np.zeros(1, np.float32))
+    products = scipy.signal.fftconvolve(first, second[:, ::-1], axes=1).sum(axis=0)
     powers = [np.square(moves).sum(axis=0, dtype=float) for moves in (first, second)]
     energy_1 = scipy.signal.correlate(powers[0], np.ones_like(powers[1]))
     energy_2 = scipy.signal.correlate(np.ones_like(powers[0]), powers[1])
