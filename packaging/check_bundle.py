@@ -41,6 +41,10 @@ def check_training(trial: Trial, has_pesq: bool) -> None:
 def check_extras(trial: Trial, bundle: Path) -> None:
     notices = (bundle / "THIRD-PARTY-NOTICES.txt").read_text("utf-8")
     expect(all(f"\n{name} " in notices for name in ("av", "PySide6_Essentials", "soxr", "torch")), "notices are there")
+    gpl = notices.partition("\nWhat is under the GPL\n")[2].partition("=====")[0]
+    expect(gpl and all(file.name in gpl for file in bundle.rglob("libx26[45]*")), "they name what is under the GPL")
+    left_out = ("piper*", "*espeak*", "libreadline*")
+    expect(not any(any(bundle.rglob(name)) for name in left_out), "Piper and readline are left out")
     trial.run(program=bundle / "add-to-menu")
     entry = (trial.folder / ".local/share/applications/trinimark-studio.desktop").read_text("utf-8")
     expect(f'Exec="{trial.program}" %F' in entry, "the menu entry starts this bundle")

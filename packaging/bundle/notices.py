@@ -20,10 +20,22 @@ _LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice)(?!.*\.pyc?$)", re.IGNOR
 _PREFACE = """\
 This folder holds the works named below, each under its own licence. A library under the LGPL is a separate file in
 _internal, which you may replace with a build of your own. Each section says where its work's source is found."""
+# Libraries that wheels carry without saying so in their metadata, by the start of their files' names.
+_UNDER_THE_GPL = {
+    ("libx264", "libx265"): "x264 and x265, which PyAV's FFmpeg links to, are under the GPL 2 or later. That FFmpeg is "
+    "under version 3 of the LGPL, so PASSING THIS FOLDER ON IS SUBJECT TO THE GPL 3, whose text is at the end. Their "
+    "source is at https://code.videolan.org/videolan/x264 and https://bitbucket.org/multicoreware/x265_git.",
+    ("libgfortran", "libgomp", "libgcc", "libstdc++"): "GCC's run-time libraries are under the GPL 3 with the GCC "
+    "Runtime Library Exception, which allows them in a program of any licence. Their source is at https://gcc.gnu.org.",
+    ("libgmp", "libhogweed", "libnettle", "libunistring"): "GMP, Nettle and libunistring offer a choice between the "
+    "GPL and the LGPL 3, and are used under the LGPL 3. Their source is at https://ftp.gnu.org/gnu.",
+}
+_ALWAYS_GPL = """\
+The program's loader, from PyInstaller, is under the GPL 2 or later, with an exception that allows it in a program of
+any licence. Qt offers a choice, and is used under the LGPL 3. Piper and readline, both under the GPL, are left out."""
 # What a package's own metadata does not say.
 _REMARKS = {
-    "av": "It carries FFmpeg (https://ffmpeg.org) under the LGPL 3. If x264 or x265 is among the libraries listed "
-    "here, that FFmpeg is linked to code under the GPL, and passing this folder on is subject to the GPL 3. The "
+    "av": "It carries FFmpeg (https://ffmpeg.org) under the LGPL 3; see also 'What is under the GPL' above. The "
     "recipes that name each library's source are at https://github.com/PyAV-Org/pyav-ffmpeg.",
     "pesq": "PESQ is ITU-T P.862, whose owners restrict its use and redistribution. DO NOT PASS THIS FOLDER ON.",
     "pyinstaller": "Only its loader and start-up hooks are here. Its licence allows them in a program of any licence.",
@@ -47,6 +59,7 @@ def write_notices(path: Path, entries: Sequence[Entry], root: Path) -> None:
 
     sections = [
         ("Third-party notices for TriniMark Studio", _PREFACE),
+        ("What is under the GPL", _gpl_parts({Path(source).name for source in sources})),
         ("The models' training data", _credits(root)),
         (f"Python {platform.python_version()}", _python_licence()),
         *(_package_section(package) for _, package in sorted(packages.items())),
@@ -58,6 +71,15 @@ def write_notices(path: Path, entries: Sequence[Entry], root: Path) -> None:
 
 def _read(path: Path) -> str:
     return path.read_text("utf-8", "replace")
+
+
+def _gpl_parts(files: set[str]) -> str:
+    found = {
+        terms: sorted(file for file in files if file.startswith(starts)) for starts, terms in _UNDER_THE_GPL.items()
+    }
+    return "\n\n".join(
+        [*(f"{terms}\nFiles: {', '.join(names)}" for terms, names in found.items() if names), _ALWAYS_GPL]
+    )
 
 
 def _credits(root: Path) -> str:
