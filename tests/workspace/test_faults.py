@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from studio import Audio, Studio, StudioError
+from studio.models.catalogue import USER_MODELS, find_model, list_cards
 from studio.workspace.workspace import Workspace
 from tests.full_disk import disk_full_after
 
@@ -37,6 +38,8 @@ KILLER = """
 import os, signal, sys
 from studio import Studio
 import filelock, studio.tracing.payload, studio.workspace.passphrase, studio.workspace.summary
+from pathlib import Path
+from studio.models.catalogue import find_model, install_model
 studio.workspace.passphrase.SCRYPT_COST = 16
 for line in sys.stdin:
     folder, moment, job = eval(line)
@@ -55,7 +58,8 @@ for line in sys.stdin:
         os._exit(0)
     print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
-STEPS = ("execute", "executemany", "executescript", "commit", "backup", "write", "fsync", "replace", "unlink", "mkdir")
+SQLITE_STEPS = ("execute", "executemany", "executescript", "commit", "backup")
+STEPS = (*SQLITE_STEPS, "write", "sendfile", "fsync", "replace", "rename", "unlink", "mkdir")
 
 
 @pytest.fixture
@@ -102,8 +106,8 @@ def killer(tmp_path_factory):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", KILLER, *STEPS], env=environment, **pipes) as process:
 
-        def kill(job, folder, moment):
-            print((str(folder), moment, JOBS[job]), file=process.stdin, flush=True)
+        def kill(code, folder, moment):
+            print((str(folder), moment, code), file=process.stdin, flush=True)
             *steps, status = map(int, process.stdout.readline().split())
             assert status == (-9 if moment else 0)
             return sum(steps)
@@ -116,16 +120,32 @@ def test_a_kill_leaves_all_or_nothing_and_the_job_can_be_done_again(scene, kille
     def copy(name):
         return shutil.copytree(scene, scene.with_name(str(name)))
 
-    before, steps = state(scene), killer(job, finished := copy("finished"), 0)
+    before, steps = state(scene), killer(JOBS[job], finished := copy("finished"), 0)
     after = state(finished)
     assert after != before
     for moment in random.Random(job).sample(range(1, steps + 1), min(steps, KILLS)):
-        killer(job, folder := copy(moment), moment)
+        killer(JOBS[job], folder := copy(moment), moment)
         if state(folder) != after:
             assert state(folder) == before, moment
-            killer(job, folder, 0)
+            killer(JOBS[job], folder, 0)
             assert state(folder) == after, moment
             assert not list(folder.glob("*/.staging"))
+
+
+def test_a_kill_while_a_model_is_imported_leaves_all_of_it_or_none(killer, tmp_path, monkeypatch):
+    def weights(folder):
+        return {file.name: file.read_bytes() for file in folder.glob("*.safetensors")}
+
+    code = "os.environ['TRINIMARK_HOME'] = '.'; install_model(find_model(None), 'mine')"
+    steps = killer(code, tmp_path, 0)
+    for moment in random.Random(0).sample(range(1, steps + 1), min(steps, KILLS)):
+        (home := tmp_path / str(moment)).mkdir()
+        monkeypatch.setenv("TRINIMARK_HOME", str(home))
+        killer(code, home, moment)
+        if "mine" not in [card.name for card in list_cards(pytest.fail)]:
+            killer(code, home, 0)
+            assert [path.name for path in (home / USER_MODELS).iterdir() if path.is_dir()] == ["mine"]
+        assert weights(find_model("mine")) == weights(find_model(None))
 
 
 @pytest.mark.parametrize("job", JOBS)
