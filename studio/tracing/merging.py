@@ -44,8 +44,8 @@ def merged(attempts: Sequence[list[Finding]]) -> list[Finding]:
 def _tempered(finding: Finding, own: list[Finding], attempts: Sequence[list[Finding]]) -> Finding:
     """A wider stage may have retimed a true clip wrongly, or seen only its pauses, and then finds that it does not fit.
 
-    So its mismatch counts only where little of it is traced, and if it outweighs what is traced elsewhere, or is long
-    and its own view is borne out.
+    So its mismatches count only where little of them is traced, and if those outweigh what is traced elsewhere, or one
+    is long and its own view is borne out.
     """
     if finding.verdict is not Verdict.CONTENT_MISMATCH or finding.route.stage == Route.stage:
         return finding
@@ -54,11 +54,13 @@ def _tempered(finding: Finding, own: list[Finding], attempts: Sequence[list[Find
         alike = (one for one in found if (one.user, one.verdict, one.slight) == (finding.user, verdict, False))
         return sum(max(0, min(stop, one.stop) - max(start, one.start)) for one in alike)
 
-    span = finding.stop - finding.start
-    refuted = length(chain(*attempts), Verdict.TRACED, finding.start, finding.stop) > span / 4
-    outweighs = length(own, finding.verdict) > max(length(found, Verdict.TRACED) for found in attempts)
-    borne_out = min(span, length(own, Verdict.TRACED)) >= _BEYOND_A_SLIP
-    return finding if (outweighs or borne_out) and not refuted else replace(finding, slight=True)
+    def is_refuted(one: Finding) -> bool:
+        return length(chain(*attempts), Verdict.TRACED, one.start, one.stop) > (one.stop - one.start) / 4
+
+    standing = length((one for one in own if not is_refuted(one)), finding.verdict)
+    outweighs = standing > max(length(found, Verdict.TRACED) for found in attempts)
+    borne_out = min(finding.stop - finding.start, length(own, Verdict.TRACED)) >= _BEYOND_A_SLIP
+    return finding if (outweighs or borne_out) and not is_refuted(finding) else replace(finding, slight=True)
 
 
 def _explains(better: Finding, finding: Finding) -> bool:

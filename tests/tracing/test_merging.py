@@ -41,3 +41,9 @@ def test_spans_are_joined_only_if_the_clip_runs_on_at_their_speed():
     first = found(0, 2, speed=1.1)
     assert [one.stop for one in joined([first, found(2, 4, shift_s=0.2, speed=1.1)])] == [4 * SECOND]
     assert len(joined([first, found(2, 4, speed=1.1)])) == 2
+
+
+def test_a_view_that_is_wrong_about_most_pieces_is_not_believed_about_the_last():
+    traced = [found(start_s, start_s + 0.4) for start_s in (0, 2)]
+    misaligned = [found(start_s, start_s + 0.4, Verdict.CONTENT_MISMATCH, stage="room") for start_s in (0, 2, 4)]
+    assert [one for one in merged([traced, misaligned]) if not one.slight] == traced
