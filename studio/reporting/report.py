@@ -27,7 +27,7 @@ from studio.workspace.summary import summarize
 from studio.workspace.workspace import Workspace
 
 _CONVERSIONS = (
-    "Decoded to floating point and resampled to 22,050 Hz in memory, each channel on its own. "
+    "Decoded to floating point in memory and, if at another rate, resampled to 22,050 Hz, each channel on its own. "
     "The file itself was only read."
 )
 

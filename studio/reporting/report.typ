@@ -2,6 +2,7 @@
 #let report = json(bytes(sys.inputs.text))
 #let muted = luma(90)
 #let moment(iso) = iso.replace("T", " ").replace("+00:00", " UTC")
+#let shortened(words, most) = if words.clusters().len() > most { words.clusters().slice(0, most).join() + "…" } else { words }
 #let colours = (traced: rgb("#cfe8d5"), content_mismatch: rgb("#fbe3b8"), unknown_user: rgb("#d6e2f3"))
 
 #set document(title: "Watermark examination report")
@@ -10,7 +11,7 @@
   paper: "a4",
   margin: (x: 22mm, y: 22mm),
   footer: context text(8.5pt, muted)[
-    Watermark examination report, #moment(report.created_at) #h(1fr) Page #counter(page).display("1 of 1", both: true)
+    Case #shortened(report.case, 40), written #moment(report.created_at) #h(1fr) Page #counter(page).display("1 of 1", both: true)
   ],
 )
 #set table(stroke: (_, y) => (bottom: 0.4pt + luma(if y == 0 { 60 } else { 200 })), inset: (x: 6pt, y: 4.5pt))
@@ -69,7 +70,11 @@
     let lines = numbered(view.lines).filter(((_, line)) => line.lane == name)
     for (number, line) in lines.filter(((number, _)) => number != none) {
       let width = share(line.end_s) - share(line.start_s)
-      let label = if width > 1% * str(number).len() + 0.5% { align(center + horizon, str(number)) }
+      let names = if line.segment.verdict == "traced" { ([#number: #line.segment.user],) } + ([#number],)
+      let label = layout(room => {
+        let fitting = names.find(name => measure(name).width + 2pt < room.width)
+        box(width: 100%, height: 100%, align(center + horizon, fitting))
+      })
       let fill = colours.at(line.segment.verdict)
       place(dx: share(line.start_s), box(width: width, height: 13pt, fill: fill, stroke: 0.5pt, label))
     }
@@ -80,11 +85,15 @@
   if picture != none {
     let format = (encoding: "luma8", width: picture.width, height: picture.height)
     let drawn = image(read(picture.file, encoding: none), format: format, width: 100%, height: 28mm, fit: "stretch")
-    cells += (box(height: 28mm)[#(picture.top_hz / 1000) kHz #v(1fr) 0], box(stroke: 0.5pt, inset: 0.25pt, drawn))
+    cells += (box(height: 28mm)[#(picture.top_hz / 1000) kHz #v(1fr) 0], box({ drawn; place(top, rect(width: 100%, height: 28mm, stroke: 0.5pt)) }))
   }
   set text(8.5pt)
   if cells != () {
-    let axis = range(5).map(tick => seconds(input.start_s + input.duration_s * tick / 4)).join(h(1fr))
+    let axis = box(width: 100%, height: 7pt, for (tick, side) in (left, center, center, center, right).enumerate() {
+      let shift = 25% * tick - if side == center { 50% } else if side == right { 100% } else { 0% }
+      place(dx: 25% * tick, dy: -5pt, line(angle: 90deg, length: 3pt, stroke: 0.5pt))
+      place(side, dx: shift, seconds(input.start_s + input.duration_s * tick / 4))
+    })
     grid(columns: (auto, 1fr), column-gutter: 5pt, row-gutter: 5pt, align: (right, left), ..cells, [], axis)
   }
   text(muted, if picture == none [
@@ -212,8 +221,9 @@
   if view.lines != () { text(9.5pt, spans(view.lines)) }
 }
 
+#pagebreak(weak: true)
 = Known limits <limits>
-#list(..report.limits)
+#list(spacing: 1em, ..report.limits)
 
 = Checking this report
 A JSON file of the same name holds these results in full and the SHA-256 of this PDF, and is signed with the

@@ -44,11 +44,11 @@ LIMITS = (
     "comparison made for the file. It is not the probability that anyone is guilty or innocent.",
     "The bound covers the tag alone. The check that the sound is an issued clip has an error rate of its own, "
     "which is measured and not proven. A forger who knows the method can shape other speech to pass it, though "
-    "with a low content fit. Other speech that is mixed in, if no louder than the voice, can pass too, and so can a "
+    "with a low content fit. Other speech that is mixed in can pass too, even if louder than the voice, and so can a "
     "replaced piece of under half a second. A verdict speaks only for the spans listed.",
     CONTENT_FIT,
     "A mark can be weakened or erased, for example by heavy noise, by large changes of speed or pitch, by voice "
-    "conversion or by marking the clip again. So a stretch in which no mark was found may still have been issued.",
+    "conversion or by a deliberate attack. So a stretch in which no mark was found may still have been issued.",
     "Whoever holds the workspace can issue a clip in any user's name, and whoever holds a verify-only export of it "
     "can, with some programming, put a user's mark on any copy of what was issued to them. Every finding assumes that "
     "both were kept safe and that each clip went to the user on record.",
