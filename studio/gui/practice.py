@@ -25,7 +25,7 @@ class PracticeSign(Panel):
 
     def __init__(self, leave: Callable[[], object]) -> None:
         self.leave_button = Button("Leave practice", leave, role="slim", explanation="Go back to your own workspace")
-        words = Label("Practice workspace: nothing is kept", "warning", explanation=LIMITS)
+        words = Label("Practice workspace: users and clips are not kept", "warning", explanation=LIMITS)
         layout = row(Glyph(16, "info", "warn"), words, self.leave_button)
         layout.setContentsMargins(0, 0, 10, 5)
         super().__init__(layout, "")

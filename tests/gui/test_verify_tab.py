@@ -165,7 +165,8 @@ def test_each_span_shows_its_own_channel_bound_and_note(window, tmp_path):
     results.table.choose_row(0)
     assert "channel 0: Traced to bob (≤ 10⁻⁶; note “Draft 3”)" in window.verify.spans.table.cells.item(1, 1).toolTip()
     facts = facts_of(finding)
-    assert (facts["Span"][-24:], facts["Search"][:18]) == ("the strongest of 2 spans", "Found by searching")
+    assert facts["Span"] == "alice, 0:00.0 to 0:03.0, channel 0, the strongest of 2 spans"
+    assert facts["Search"].startswith("Found by searching")
     for word in ("draft 3", "b" * 32):
         results.search.setText(word)
         assert results.shown() == [finding]
@@ -182,13 +183,17 @@ def test_the_audit_log_says_which_file_a_selection_came_from(studio, speech, tmp
 
 def test_a_long_id_is_shown_whole_and_leaves_room_for_the_file(window, tmp_path):
     user, table = "customer-00417-north-desk", window.verify.results.table
-    result = Verification("x.wav", None, Verdict.TRACED, "", (user,))
+    spans = tuple(Segment(start_s, start_s + 3, 0, Verdict.TRACED, -20, user, "a" * 32) for start_s in (0, 4))
+    result = Verification("x.wav", None, Verdict.TRACED, "", (user,), segments=spans)
     window.verify.results.add(Finding(tmp_path / "x.wav", result, None))
+    table.choose_row(0)
     window.verify.set_filled(True)
     window.resize(960, 540)
     settle(window)
     assert table.columnWidth(2) >= table.sizeHintForColumn(2)
     assert table.columnWidth(0) >= 130
+    timeline = window.verify.spans.table
+    assert timeline.columnWidth(1) >= timeline.sizeHintForColumn(1)
 
 
 def test_every_track_has_its_lanes_and_is_in_a_selection(window, studio, voices, tmp_path):

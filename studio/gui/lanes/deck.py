@@ -41,7 +41,7 @@ class LaneRow(QWidget):
         self.setLayout(row(self.side, (self.plot, 1), gap=0))
 
     def show_lane(self, lane: Lane, spectral: bool, peak: float) -> None:
-        self.button.setText(f"{self._number}  {lane.title}")
+        self.button.setText(f"{self._number} · {lane.title}")
         describe(self.button, f"Hear {lane.title}", f"Hear this lane (key {self._number})")
         self.plot.setAccessibleName(f"{lane.title} lane")
         self.caption.setText(lane.caption)

@@ -52,6 +52,7 @@ class Table(QTableView):
     def __init__(self, name: str, columns: Sequence[Column]) -> None:
         super().__init__()
         self._columns = columns
+        self._least_widths = {index: column.least_width for index, column in enumerate(columns) if column.least_width}
         self.cells = QStandardItemModel(0, len(columns), self)
         self.proxy = QSortFilterProxyModel(self)
         self.proxy.setSourceModel(self.cells)
@@ -93,7 +94,10 @@ class Table(QTableView):
         """Make room for a cell's whole text, up to `most` pixels."""
         item = self.cells.item(row, column)
         needed = self.fontMetrics().horizontalAdvance(item.text()) + _PADDING + (_ICON_WIDTH if item.data(_ICON) else 0)
-        self.setColumnWidth(column, max(self.columnWidth(column), min(needed, most)))
+        if column in self._least_widths:
+            self._least_widths[column] = max(self._least_widths[column], min(needed, most))
+        else:
+            self.setColumnWidth(column, max(self.columnWidth(column), min(needed, most)))
         self._share_width()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -103,9 +107,8 @@ class Table(QTableView):
     def _share_width(self) -> None:
         header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
         taken = sum(header.sectionSize(index) for index, column in enumerate(self._columns) if column.width)
-        sharing = {index: column.least_width for index, column in enumerate(self._columns) if column.least_width}
-        cramped = self.viewport().width() - taken < sum(sharing.values())
-        for index, least in sharing.items():
+        cramped = self.viewport().width() - taken < sum(self._least_widths.values())
+        for index, least in self._least_widths.items():
             header.setSectionResizeMode(index, modes.Interactive if cramped else modes.Stretch)
             if cramped:
                 header.resizeSection(index, least)

@@ -9,16 +9,19 @@ from studio.evaluation.bench.suites import Suite
 from studio.gui.widgets.table import Cell, Column, Table
 from studio.reporting.benchmark import INTERVALS
 
+_WIDEST_TITLE = 240
 _PAPER_TIP = "The papers' figure for the column on the left. Point at one to see whose it is."
 
 
 def figures_table(suite: Suite, rows: Sequence[Row], *, wide: bool) -> Table:
     """Only a `wide` one has room to name the paper's system outside the tooltips."""
-    columns = dict(_columns(suite, rows, 240 if wide else 0))
+    columns = dict(_columns(suite, rows, 120 if wide else 0))
     if wide:
         columns[lambda row: row.source] = Column("The paper's system" if any(row.source for row in rows) else "")
     table = Table(f"{suite.title} figures", list(columns.values()))
     table.set_rows([cell(row) for cell in columns] for row in rows)
+    for index in range(len(rows) if wide else 0):
+        table.widen(index, 0, _WIDEST_TITLE)
     return table
 
 

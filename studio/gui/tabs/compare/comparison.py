@@ -84,7 +84,7 @@ def hear(studio: Studio, comparison: Comparison, setup: Setup, residual: str | N
     lanes = [
         residual_lane(version.title, "minus plain", waveform, waveforms[PLAIN], residual)
         if residual and version.clip
-        else Lane(version.title, waveform, version.caption)
+        else Lane(version.title, waveform, "after the attacks" if setup.steps else version.caption)
         for version, waveform in zip(versions, waveforms, strict=True)
     ]
     return Hearing(setup, residual, sounds, lanes, accs)

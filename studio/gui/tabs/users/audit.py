@@ -40,6 +40,7 @@ class AuditDialog(QDialog):
         self.banner.notice("Checking the log…")
         checking.submit(lambda _: self._studio.workspace.audit.check(), self._show_whole)
         self._load()
+        self.table.setFocus()
         open_once(self)
 
     def _show_whole(self, entries: int) -> None:

@@ -11,7 +11,7 @@ from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import moment
 from studio.workspace.users import User
 
-COLUMNS = (Column("ID", 90), Column("Name", least_width=110), Column("Status", 100), Column("Added", 164))
+COLUMNS = (Column("ID", 90), Column("Name", least_width=110), Column("Status", 100), Column("Added", 90))
 WIDEST_ID = 280
 
 
@@ -96,4 +96,5 @@ class Registry(Panel):
 
 def _cells(user: User) -> list[Cell | str]:
     status = Cell("Revoked", icon=("unusable", "bad")) if user.revoked_at else Cell("Active")
-    return [user.id, user.name, status, moment(user.added_at)]
+    added = moment(user.added_at)
+    return [user.id, user.name, status, Cell(added.split()[0], explanation=added)]

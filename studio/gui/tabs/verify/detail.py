@@ -37,10 +37,11 @@ def facts_of(finding: Finding) -> dict[str, str]:
     length = f", {clock(result.duration_s)} long" if result.duration_s and not finding.selection else ""
     strongest, count = strongest_span(result), len(result.segments)
     among = f", the strongest of {count:,} spans" if count > 1 else ""
+    whose = f"{strongest.user}, " if strongest and result.verdict is Verdict.TRACED and len(result.users) > 1 else ""
     within = strongest and clip_place(strongest)
     facts = {
         "File": result.file,
-        "Span": strongest and place(result, strongest) + among,
+        "Span": strongest and whose + place(result, strongest) + among,
         "Search": strongest and "; ".join(how_found(strongest)).capitalize(),
         "Model": result.model and ", ".join(filter(None, [result.model, *_format_parts(finding)])),
         "Clip": result.clip_id and result.clip_id + (f"\nFrom its {within}" if within else ""),

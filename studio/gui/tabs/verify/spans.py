@@ -8,7 +8,7 @@ from studio.gui.widgets.table import Cell, Column, Table
 from studio.gui.wording import BOUND_TIP, VERDICTS, bound, clock
 from studio.reporting.timeline import Line, clip_place, content_fit, lane_name, lines
 from studio.reporting.wording import CONTENT_FIT
-from studio.tracing.result import Segment, Verification
+from studio.tracing.result import Segment, Verdict, Verification
 
 COLUMNS = (
     Column("Time", 110),
@@ -19,7 +19,7 @@ COLUMNS = (
 )
 MOST_ROWS = 500
 """More would stall the window. Reports and JSON list them all."""
-WIDEST_COLUMN = 260
+WIDEST_COLUMN = 340
 
 
 def place(result: Verification, span: Segment | Line) -> str:
@@ -52,8 +52,10 @@ class Spans(Panel):
         self.table.selectionModel().clear()
         self._lines = lines(result) if result else []
         self.table.set_rows(_cells(result, line) for line in self._lines[:MOST_ROWS] if result)
-        for index in range(min(len(self._lines), MOST_ROWS)):
+        for index, line in enumerate(self._lines[:MOST_ROWS]):
             self.table.widen(index, 0, WIDEST_COLUMN)
+            if line.segment and line.segment.verdict is Verdict.TRACED:  # An ID without its end can be somebody else's.
+                self.table.widen(index, 1, WIDEST_COLUMN)
         cut_short = f": the first {MOST_ROWS} of {len(self._lines):,} lines" * (len(self._lines) > MOST_ROWS)
         self._heading.setText(f"Timeline{cut_short}")
         self.setVisible(len(self._lines) > 1)
