@@ -3,17 +3,10 @@
 import numpy as np
 import pytest
 
-from studio import Audio
-from studio.attacks.chain import apply_chain, parse_step
 from studio.evaluation.bench.forgery import estimate_carrier, imitate_period, mixed, replaced, transplant
 from studio.schemes.keyed.carriers import PERIOD
 from studio.workspace.ledger import Ledger
-
-RATE = 22050
-
-
-def verify(issued, samples):
-    return issued.studio.verify(Audio(samples, RATE), audit=False)
+from tests.tracing.waves import RATE, attacked, verify
 
 
 @pytest.mark.parametrize("target", [1, 2, 3], ids=["another voice", "the source of her other clip", "a third voice"])
@@ -62,7 +55,7 @@ def test_the_trace_of_the_speech_in_a_folded_mark_does_not_pass_for_it(issued, v
 
 @pytest.mark.parametrize("step", ["reverb:rt60_s=1,direct_db=-6", "opus:kbps=6", "tempo:factor=0.9", "warp"])
 def test_heavy_damage_is_no_forgery(issued, step):
-    result = verify(issued, apply_chain(Audio(issued.bob, RATE), [parse_step(step)]).samples[0])
+    result = verify(issued, attacked(issued.bob, step))
     assert (result.verdict, result.users) == ("traced", ("bob",))
     assert 0.15 < max(span.agreement for span in result.segments) < 0.8
 

@@ -6,20 +6,14 @@ import torch
 from torchaudio.functional import phase_vocoder
 
 from studio import Audio
-from studio.attacks.chain import apply_chain, parse_step
 from studio.audio.resample import resample
 from studio.errors import IssueError
 from studio.evaluation.bench.forgery import transplant, transplant_envelope
-
-RATE = 22050
-
-
-def verify(issued, samples):
-    return issued.studio.verify(Audio(samples, RATE), audit=False)
+from tests.tracing.waves import RATE, attacked, verify
 
 
 def rebuilt(samples):
-    return apply_chain(Audio(samples, RATE), [parse_step("remel")], 0).samples[0]
+    return attacked(samples, "remel")
 
 
 def through_a_phase_vocoder(samples, pace, pitch):

@@ -5,21 +5,11 @@ import numpy as np
 import pytest
 import soundfile
 
-from studio import Audio, Studio
-from studio.attacks.chain import apply_chain, parse_step
+from studio import Studio
 from studio.audio.resample import resample
 from studio.errors import WorkspaceError
 from studio.schemes.keyed.carriers import PERIOD
-
-RATE = 22050
-
-
-def verify(issued, samples, rate=RATE, **options):
-    return issued.studio.verify(Audio(np.asarray(samples), rate), audit=False, **options)
-
-
-def attacked(samples, chain):
-    return apply_chain(Audio(samples, RATE), [parse_step(step) for step in chain.split()], 1).samples[0]
+from tests.tracing.waves import RATE, attacked, verify
 
 
 def silence(seconds):

@@ -1,27 +1,16 @@
 import numpy as np
 import pytest
 
-from studio import Audio
-from studio.attacks.chain import apply_chain, parse_step
 from studio.evaluation.bench.forgery import transplant
 from studio.schemes.keyed.carriers import PERIOD
 from studio.tracing.wider import STAGES
-
-RATE = 22050
+from tests.tracing.waves import RATE, attacked, verify
 
 
 @pytest.fixture(autouse=True)
 def _phase_layer_alone(monkeypatch):
     """The envelope layer outlasts most of these attacks too, and would hide a broken stage."""
     monkeypatch.setattr("studio.tracing.verify.STAGES", [stage for stage in STAGES if stage.name != "envelope"])
-
-
-def verify(issued, samples, **options):
-    return issued.studio.verify(Audio(samples, RATE), audit=False, **options)
-
-
-def attacked(samples, chain):
-    return apply_chain(Audio(samples, RATE), [parse_step(step) for step in chain.split()], 1).samples[0]
 
 
 def longest(result):
