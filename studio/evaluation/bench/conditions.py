@@ -51,7 +51,7 @@ NOISES: Chains = {
 }
 
 
-CHANNEL_STEPS = {
+EVERYDAY_STEPS = {
     "Nothing": [],
     "Random trim": ["trim"],
     "Inversion and gain": ["invert", "gain:db=-20"],
@@ -64,6 +64,8 @@ CHANNEL_STEPS = {
     "Denoising": ["denoise"],
     "Cuts": ["cuts:every_s=1.5,min_ms=30,max_ms=200"],
     "Room, noise 30 dB": ["reverb", "noise:snr_db=30"],
+}
+CHANNEL_STEPS = EVERYDAY_STEPS | {
     "Opus 6 kbps": ["opus:kbps=6"],
     "Clock drift 200 ppm": ["speed:factor=1.0002"],
     "Time warps of 5 ms": ["warp"],

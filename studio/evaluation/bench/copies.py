@@ -6,6 +6,7 @@ import numpy as np
 
 from studio.audio.sound import Audio, Samples
 from studio.evaluation.bench import forgery
+from studio.evaluation.bench.conditions import EVERYDAY_STEPS
 from studio.evaluation.bench.results import Chains, Condition, Observations, Values
 from studio.evaluation.bench.stock import Issued
 from studio.evaluation.bench.trial import Trial
@@ -28,6 +29,11 @@ def copies(trial: Trial, chains: Chains) -> Observations:
     trial.stock.registry.fill_ledger(clip.record, decoys, min(_LEDGER_CLIPS, _LEDGER_CLIPS_A_TRIAL * trial.trials))
     for title, wave, false in _copies(trial, clip):
         yield Condition(title), _judge(trial, wave, false)
+    # A check that let nothing pass would stop every forgery too, so each clip also goes once through honest channels.
+    if trial.number < len(trial.origins) * len(trial.stock.recordings):
+        for title, chain in EVERYDAY_STEPS.items():
+            result = trial.stock.registry.verify(trial.attack(Audio(clip.wave, trial.model.rate), chain))
+            yield Condition(f"Honest: {title}"), outcome(result, clip.record.user)
 
 
 def tampering(trial: Trial, chains: Chains) -> Observations:

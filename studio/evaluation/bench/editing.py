@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from studio.audio.sound import Audio, Samples
+from studio.evaluation.bench.forgery import mixed
 from studio.evaluation.bench.results import Chains, Condition, Observations, Values
 from studio.evaluation.bench.stock import Issued
 from studio.evaluation.bench.trial import Trial
@@ -50,6 +51,10 @@ def splices(trial: Trial, chains: Chains) -> Observations:
         ):
             audio = trial.attack(Audio(np.concatenate([part.wave for part in parts]), rate), chain)
             yield Condition(f"{origin}: {title}"), _judge_timeline(stock.registry.verify(audio), parts, rate)
+        users = {clips[0].record.user, clips[1].record.user}
+        result = stock.registry.verify(Audio(mixed(*sorted((clips[0].wave, clips[1].wave), key=len), 0), rate))
+        values = {"all_named": _names_exactly(result, users)} | verdict_shares(result, users)
+        yield Condition(f"{origin}: two users at once"), values
 
 
 def notes(trial: Trial, chains: Chains) -> Observations:
@@ -109,8 +114,12 @@ def _judge_timeline(result: Verification, pieces: Sequence[_Piece], rate: int) -
             located &= max(abs(edges_s[0] - start_s), abs(edges_s[1] - end_s)) <= _EDGE_S
             spans -= own
     users = {piece.record.user for piece in pieces if piece.record}
-    named = result.verdict == "traced" and set(result.users) == users
+    named = _names_exactly(result, users)
     return {"located": named and located and not spans, "all_named": named} | verdict_shares(result, users)
+
+
+def _names_exactly(result: Verification, users: set[str]) -> bool:
+    return result.verdict == "traced" and set(result.users) == users
 
 
 def _blends(copies: Samples, rate: int, rng: Generator) -> Iterator[tuple[str, Samples]]:

@@ -110,10 +110,10 @@ SUITES = {
     ),
     "copies": Suite(
         "Copied marks",
-        "How often a mark that a forger has moved onto other speech is traced: ten forgeries a trial.",
+        "How often a mark that was moved onto other speech is traced, ten forgeries a trial, beside honest clips.",
         "copies.copies",
-        ("passed", "file_traced", *OTHER_VERDICTS),
-        plotted=("passed",),
+        ("passed", "file_traced", "traced", *OTHER_VERDICTS),
+        plotted=("passed", "traced"),
         trials=300,
         reuses_clips=True,
         remark="A forgery that is in part the true clip should have traced spans there, and still not be traced.",

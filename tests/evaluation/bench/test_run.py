@@ -178,6 +178,7 @@ def test_no_copied_mark_is_traced(bench):
     result = bench("copies")
     assert list(column(result, "file_traced").values()) == [0] * 10
     assert column(result, "content_mismatch")["Onto the same voice"] == 1
+    assert column(result, "traced")["Honest: MP3 32 kbps"] == 1
 
 
 def test_tampering_shows_what_passes_and_what_does_not(bench, data):
