@@ -14,15 +14,17 @@ import click
 from studio.cli.attack import attack
 from studio.cli.audit import audit
 from studio.cli.bench import bench
+from studio.cli.clips import clips
 from studio.cli.demo import demo
 from studio.cli.issue import mark, synth
+from studio.cli.keys import keys
 from studio.cli.models import models
-from studio.cli.registry import clips, keys, users
 from studio.cli.report import report
 from studio.cli.session import Session, add_session_options, pass_session
 from studio.cli.text import printable, say
 from studio.cli.trace import extract, verify
 from studio.cli.train import train
+from studio.cli.users import users
 from studio.cli.window import open_files, run_window
 from studio.cli.workspace import workspace
 from studio.errors import StudioError, UsageError

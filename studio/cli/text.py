@@ -2,14 +2,13 @@
 
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
-from itertools import chain, count, islice
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import click
 
-_PAGE_ROWS = 5000
+_MEASURED_ROWS = 5000
 
 
 def printable(text: str) -> str:
@@ -44,18 +43,9 @@ def table_row(cells: Sequence[str], widths: Sequence[int]) -> str:
 def print_table(records: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
     """The first rows set the widths, so that a million need not be held."""
     rows = ([_cell(record[column]) for column in columns] for record in records)
-    first = [[column.upper().replace("_", " ") for column in columns], *islice(rows, _PAGE_ROWS)]
+    first = [[column.upper().replace("_", " ") for column in columns], *islice(rows, _MEASURED_ROWS)]
     widths = [max(map(width, cells)) for cells in zip(*first, strict=True)]
     sys.stdout.writelines(table_row(row, widths) + "\n" for row in chain(first, rows))
-
-
-def paged(fetch: Callable[[int, int], Sequence[Any]]) -> Iterator[dict[str, Any]]:
-    """The fields of every record that `fetch(offset, limit)` gives."""
-    for offset in count(step=_PAGE_ROWS):
-        page = fetch(offset, _PAGE_ROWS)
-        yield from map(asdict, page)
-        if len(page) < _PAGE_ROWS:
-            return
 
 
 def _cell(value: object) -> str:

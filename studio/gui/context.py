@@ -62,8 +62,7 @@ class Context(QObject):
         return any(queue.jobs for queue in self.queues)
 
     @property
-    def has_work(self) -> bool:
-        """Whether a job that the user began is running."""
+    def runs_a_users_job(self) -> bool:
         return any(job.title and job.cancellable and not job.cancelled for queue in self.queues for job in queue.jobs)
 
     @property

@@ -73,7 +73,7 @@ class Menus(QObject):
         window = self._window
         self._add(menu, "&Open…", lambda: window.page.browse(), "Ctrl+O")
         self._add(menu, "Verify a &folder…", lambda: window.verify_folder(), "Ctrl+Shift+O")
-        self._add(menu, "&Save…", lambda: (save := window.page.saver()) and save(), "Ctrl+S", when=self._can_save)
+        self._add(menu, "&Save…", lambda: (save := window.page.save_action()) and save(), "Ctrl+S", when=self._can_save)
         menu.addSeparator()
         self._add(menu, "Open &workspace…", window.choose_workspace)
         self._add(menu, "&Restore a backup or an export…", lambda: ask_to_restore(window.page))
@@ -84,7 +84,7 @@ class Menus(QObject):
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def _can_save(self) -> bool:
-        return self._window.page.saver() is not None
+        return self._window.page.save_action() is not None
 
     def _edit(self, menu: QMenu) -> None:
         def in_rack(ask: Callable[[RackPanel], object]) -> Callable[[], object]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from studio.gui.widgets.controls import Button, Glyph, Label
-from studio.gui.widgets.layout import Panel, row
+from studio.gui.widgets.layout import Group, row
 from studio.workspace.workspace import Workspace
 
 SAMPLE_USER = "demo"
@@ -20,7 +20,7 @@ def new_practice_folder() -> tempfile.TemporaryDirectory[str]:
     return folder
 
 
-class PracticeSign(Panel):
+class PracticeSign(Group):
     """Stands beside the tabs for as long as the practice workspace is open."""
 
     def __init__(self, leave: Callable[[], object]) -> None:
@@ -28,4 +28,4 @@ class PracticeSign(Panel):
         words = Label("Practice workspace: users and clips are not kept", "warning", explanation=LIMITS)
         layout = row(Glyph(16, "info", "warn"), words, self.leave_button)
         layout.setContentsMargins(0, 0, 10, 5)
-        super().__init__(layout, "")
+        super().__init__(layout)

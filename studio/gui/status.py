@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from studio.gui.context import Context
 from studio.gui.jobs import Job
 from studio.gui.widgets.controls import Button, ElidedLabel, Label, tip
-from studio.gui.widgets.layout import STRETCH, Panel, row
+from studio.gui.widgets.layout import STRETCH, Group, row
 from studio.gui.wording import short_path
 
 STEPS = 1000
@@ -28,7 +28,7 @@ class StatusBar(QStatusBar):
         facts = row(self.workspace, self.model, self.device, gap=22)
         layout = row(self.progress, self.cancel_button, self.job, STRETCH, facts)
         layout.setContentsMargins(8, 0, 10, 0)
-        content = Panel(layout, "")
+        content = Group(layout)
         content.setFixedHeight(22)
         self.addPermanentWidget(content, 1)
         # Jobs only note their progress, and it is read from here, so a chatty job cannot flood the event loop.

@@ -24,7 +24,7 @@ from studio.gui.tabs.train.tab import TrainTab
 from studio.gui.tabs.users.tab import UsersTab
 from studio.gui.tabs.users.transfer import SUFFIXES, ask_where_to_restore
 from studio.gui.tabs.verify.tab import VerifyTab
-from studio.gui.widgets.focus import tidy
+from studio.gui.widgets.focus import route_tab_key_and_drops
 from studio.workspace.workspace import Workspace
 
 FIRST_SIZE, LEAST_SIZE = QSize(1360, 820), QSize(860, 420)
@@ -80,7 +80,7 @@ class MainWindow(QMainWindow):
             self.tabs.addTab(page, page.title)
             if page.title == self._settings.value("tab"):
                 self.tabs.setCurrentWidget(page)
-            tidy(page)
+            route_tab_key_and_drops(page)
         self.setCentralWidget(self.tabs)
         self.status = StatusBar(self.context)
         self.setStatusBar(self.status)
@@ -157,7 +157,7 @@ class MainWindow(QMainWindow):
         def prepare() -> None:
             self._preparing.replace(lambda _: new_practice_folder(), enter, "Making a practice workspace")
 
-        if self.context.has_work or any(page.has_work for page in self.pages):
+        if self.context.runs_a_users_job or any(page.has_something_to_lose for page in self.pages):
             question = "Samples open in a practice workspace. What is now shown is cleared, and running jobs stop."
             confirm(self, "Open the sample", question, prepare)
         else:
@@ -215,7 +215,7 @@ class MainWindow(QMainWindow):
         for widget in self.findChildren(QWidget):
             widget.ensurePolished()
         for page in self.pages:
-            page.rehearse()
+            page.draw_unseen()
 
     @Slot()
     def _show_studio(self) -> None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from studio.reporting.wording import MEANINGS, TITLES, odds_exponent
-from studio.tracing.result import Verdict
+from studio.tracing.result import Verdict, Verification
 
 ACC_TIP = (
     "ACC (bit accuracy): the share of the watermark's bits that read back as they were sent. 100% is perfect and 50% "
@@ -39,6 +39,13 @@ _TONES = {
 VERDICTS = {verdict: VerdictLook(TITLES[verdict], tone, MEANINGS[verdict]) for verdict, tone in _TONES.items()}
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def headline(result: Verification) -> str:
+    """Only a traced verdict puts a name in the headline."""
+    if result.verdict is Verdict.TRACED:
+        return f"Traced to {', '.join(result.users)}"
+    return VERDICTS[result.verdict].title
 
 
 def bound(log10_p: float | None) -> str:

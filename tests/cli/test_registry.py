@@ -25,7 +25,7 @@ def test_users_are_added_imported_searched_and_revoked(run, run_json):
 
 
 def test_a_long_list_is_printed_whole(run, monkeypatch):
-    monkeypatch.setattr("studio.cli.text._PAGE_ROWS", 2)
+    monkeypatch.setattr("studio.cli.users._PAGE_USERS", 2)
     run("users add a b c d")
     assert [row.split()[0] for row in run("users list").stdout.splitlines()] == ["ID", "a", "b", "c", "d"]
 

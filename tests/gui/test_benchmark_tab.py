@@ -30,7 +30,7 @@ def test_a_first_run_needs_no_files_and_can_be_exported(new_window, tmp_path):
     assert json.loads((tmp_path / "noise.json").read_text())["seed"] == tab.result.seed
 
     tab.bar.suite.setCurrentText("Speed")
-    assert (tab.filled, tab.saver()) == (False, None)
+    assert (tab.filled, tab.save_action()) == (False, None)
 
 
 def test_a_dropped_folder_is_measured_by_subfolder_and_a_run_can_be_cancelled(new_window, tmp_path):

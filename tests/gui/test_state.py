@@ -10,7 +10,7 @@ from studio.attacks.catalogue import ATTACKS
 from studio.attacks.presets import PRESETS
 from studio.gui import wording
 from studio.gui.lanes.viewport import SHORTEST_VIEW_S, Viewport
-from studio.gui.rack import travel
+from studio.gui.rack import slider_scale
 from studio.gui.rack.state import Rack
 from studio.gui.tabs.compare.abx import AbxTest
 from studio.gui.tabs.compare.comparison import match_levels
@@ -54,9 +54,9 @@ def test_attacks_move_bypass_and_give_way_to_a_preset():
 
 def test_every_slider_spans_its_range_with_allowed_values():
     for parameter in (each for attack in ATTACKS.values() for each in attack.parameters if each.kind == "number"):
-        values = travel.spread(parameter, 41)
+        values = slider_scale.spread(parameter, 41)
         assert (values[0], values[-1]) == (parameter.low, parameter.high)
-        assert [travel.value_at(parameter, travel.share_of(parameter, value)) for value in values] == values
+        assert [slider_scale.value_at(parameter, slider_scale.share_of(parameter, value)) for value in values] == values
 
 
 def test_zoom_keeps_its_anchor_and_its_limits():

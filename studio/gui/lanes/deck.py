@@ -6,46 +6,20 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QBoxLayout, QScrollBar, QWidget
+from PySide6.QtWidgets import QBoxLayout, QScrollBar
 
 from studio.audio.playback import Player
 from studio.gui.lanes.content import MOST_LANES, Lane
-from studio.gui.lanes.plot import LanePlot
+from studio.gui.lanes.lane_row import HEADER_WIDTH, LaneRow
 from studio.gui.lanes.scales import AXIS_WIDTH, ColourKey, Ruler
 from studio.gui.lanes.viewport import Viewport
-from studio.gui.widgets.controls import Button, ElidedLabel, Label, choice, describe, set_role, tip
-from studio.gui.widgets.layout import STRETCH, Panel, column, row
+from studio.gui.widgets.controls import Button, ElidedLabel, Label, choice, set_role, tip
+from studio.gui.widgets.layout import Panel, column, row
 from studio.gui.wording import clock
 
-HEADER_WIDTH = 122
 SCROLL_STEPS = 1_000_000_000
 ZOOM_STEP = 2.0
 GESTURES = "Click to place the playhead, drag to select, wheel to pan, Ctrl+wheel to zoom."
-
-
-class LaneRow(QWidget):
-    """A lane's picture, beside the button that makes it the one heard."""
-
-    def __init__(self, number: int, view: Viewport) -> None:
-        super().__init__()
-        self._number = number
-        self.button = Button("", role="lane")
-        self.button.setCheckable(True)
-        self.caption = ElidedLabel(role="caption")
-        self.plot = LanePlot(view)
-        for widget in (self.button, self.plot):
-            widget.setAccessibleName(f"Lane {number}")
-        self.header = column(self.button, self.caption, STRETCH, gap=2)
-        self.side = Panel(self.header, "")
-        self.side.setFixedWidth(HEADER_WIDTH)
-        self.setLayout(row(self.side, (self.plot, 1), gap=0))
-
-    def show_lane(self, lane: Lane, spectral: bool, peak: float) -> None:
-        self.button.setText(f"{self._number} · {lane.title}")
-        describe(self.button, f"Hear {lane.title}", f"Hear this lane (key {self._number})")
-        self.plot.setAccessibleName(f"{lane.title} lane")
-        self.caption.setText(lane.caption)
-        self.plot.show_lane(lane, spectral, peak)
 
 
 class Deck(Panel):

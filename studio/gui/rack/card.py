@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 
 from studio.attacks.catalogue import ATTACKS, Parameter
 from studio.gui.file_chooser import ALL_FILES, AUDIO_FILES
-from studio.gui.rack import travel
+from studio.gui.rack import slider_scale
 from studio.gui.rack.state import Unit
 from studio.gui.widgets.controls import Button, ElidedLabel, Label, describe
 from studio.gui.widgets.layout import STRETCH, Panel, column, row
@@ -41,7 +41,7 @@ class NumberControl(QWidget):
         positions = min(MOST_POSITIONS, round((parameter.high - parameter.low) / parameter.step))
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(positions)
-        self.number = _Number(decimals=travel.decimals(parameter))
+        self.number = _Number(decimals=slider_scale.decimals(parameter))
         self.number.setKeyboardTracking(False)
         self.number.setRange(parameter.low, parameter.high)
         self.number.setSingleStep(parameter.step)
@@ -53,7 +53,9 @@ class NumberControl(QWidget):
         for widget in (self.slider, self.number):
             describe(widget, name, f"{parameter.label}: {parameter.allowed}")
         change = partial(panel.set_value, unit.key, parameter.name)
-        self.slider.valueChanged.connect(lambda position: change(travel.value_at(parameter, position / positions)))
+        self.slider.valueChanged.connect(
+            lambda position: change(slider_scale.value_at(parameter, position / positions))
+        )
         self.slider.sliderPressed.connect(panel.end_gesture)
         self.slider.sliderReleased.connect(panel.end_gesture)
         self.number.valueChanged.connect(change)
@@ -76,8 +78,8 @@ class NumberControl(QWidget):
         with QSignalBlocker(self.slider), QSignalBlocker(self.number):
             self.number.setValue(number)
             # Several positions can share one value, and snapping back to the first would trap the arrow keys.
-            if travel.value_at(self._parameter, self.slider.value() / positions) != number:
-                self.slider.setValue(round(travel.share_of(self._parameter, number) * positions))
+            if slider_scale.value_at(self._parameter, self.slider.value() / positions) != number:
+                self.slider.setValue(round(slider_scale.share_of(self._parameter, number) * positions))
 
 
 class FileControl(QWidget):

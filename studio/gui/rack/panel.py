@@ -11,7 +11,7 @@ from studio.gui.file_chooser import FileChooser
 from studio.gui.rack.card import Card
 from studio.gui.rack.state import Rack, Setup
 from studio.gui.widgets.controls import Button, Label, menu_button, tip
-from studio.gui.widgets.focus import tidy
+from studio.gui.widgets.focus import route_tab_key_and_drops
 from studio.gui.widgets.layout import STRETCH, Panel, column, row, scrolling
 
 WIDTH, LEAST_WIDTH = 330, 300
@@ -133,4 +133,4 @@ class RackPanel(Panel):
             card.deleteLater()
         for card in self.cards.values():
             self._list.addWidget(card)
-        tidy(self)
+        route_tab_key_and_drops(self)

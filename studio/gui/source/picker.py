@@ -17,7 +17,7 @@ from studio.gui.jobs import Job
 from studio.gui.source.request import LONGEST_SOURCE_S, Source
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.controls import Button, Label, choice, menu_button, show_choice
-from studio.gui.widgets.layout import Panel, row
+from studio.gui.widgets.layout import row, with_button
 from studio.gui.wording import clock
 
 WIDTH = 158
@@ -130,7 +130,7 @@ class SourcePicker(QWidget):
         advice = (
             "A Piper voice reads the text, and that reading becomes the source. A voice is downloaded on first use."
         )
-        form = Form(self, "Speak", advice, {"Text": text, "Voice": Panel(row((voices, 1), own), "")}, submit)
+        form = Form(self, "Speak", advice, {"Text": text, "Voice": with_button(voices, own)}, submit)
 
 
 def _opening(words: str) -> str:

@@ -17,7 +17,7 @@ from studio.gui.source.bar import RequestBar
 from studio.gui.source.request import Source
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.controls import Button
-from studio.gui.widgets.layout import Panel, split
+from studio.gui.widgets.layout import Group, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.issuing.clip import Clip
 from studio.progress import no_progress
@@ -32,8 +32,7 @@ SHORT_CLIP_S = 30
 class IssuingPage(Page):
     """Subclasses make `bar`, and fill in the four methods at the end."""
 
-    verbs: str
-    """The buttons that start the work."""
+    start_button_names: str
     bar: RequestBar
     deck: Deck
     rack: RackPanel
@@ -53,7 +52,7 @@ class IssuingPage(Page):
 
     def arrange_beside(self, icon: str, title: str, advice: str, main: QLayout, side: QLayout) -> None:
         buttons = self.sample_button, Button("Open a file…", self.browse, icon="file")
-        filled = split(Qt.Orientation.Horizontal, (Panel(main, ""), 920, 1), (Panel(side, ""), WIDTH, 0))
+        filled = split(Qt.Orientation.Horizontal, (Group(main), 920, 1), (Group(side), WIDTH, 0))
         empty = EmptyPage(icon, title, advice, *buttons, footnote="" if self.context.practice else OFFER)
         self.arrange(self.bar, empty, filled)
 
@@ -61,7 +60,9 @@ class IssuingPage(Page):
             if self.issuing.busy:
                 empty.advice.setText("Working on it…")
             elif source := self.bar.picker.source:
-                empty.advice.setText(f"{source.title} is the source. Choose a user above, then press {self.verbs}.")
+                empty.advice.setText(
+                    f"{source.title} is the source. Choose a user above, then press {self.start_button_names}."
+                )
 
         self.bar.changed.connect(advise)
         self.issuing.changed.connect(advise)
@@ -72,10 +73,10 @@ class IssuingPage(Page):
         return not (self._lull.isActive() or self.context.busy)
 
     @property
-    def has_work(self) -> bool:
+    def has_something_to_lose(self) -> bool:
         """A recording or a spoken text exists nowhere else."""
         source = self.bar.picker.source
-        return super().has_work or (source is not None and not source.files)
+        return super().has_something_to_lose or (source is not None and not source.files)
 
     def take_files(self, paths: Sequence[Path]) -> None:
         self.bar.take_files(paths)

@@ -43,7 +43,7 @@ class Page(QWidget):
         self.setLayout(column(self.area))
         self.set_filled(False)
 
-    def rehearse(self) -> None:
+    def draw_unseen(self) -> None:
         """Lay out and draw the filled view unseen. The first time takes long enough to be felt."""
         self._filled_view.grab()
 
@@ -59,9 +59,8 @@ class Page(QWidget):
         self._filled_view.setVisible(filled)
 
     @property
-    def has_work(self) -> bool:
-        """Whether a change of workspace would take something from the user."""
-        return self.saver() is not None
+    def has_something_to_lose(self) -> bool:
+        return self.save_action() is not None
 
     def in_practice(self, then: Callable[[Self], object]) -> None:
         """Call `then` with this tab in a practice workspace, which is a new tab unless it is in one already."""
@@ -108,6 +107,6 @@ class Page(QWidget):
     def browse(self) -> None:
         self.chooser.files("Open", [ALL_FILES, AUDIO_FILES], self.take_files)
 
-    def saver(self) -> Callable[[], object] | None:
+    def save_action(self) -> Callable[[], object] | None:
         """What File > Save does here now, if anything."""
         return None

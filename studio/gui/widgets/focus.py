@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QScrollArea, QSplitter, QWidget
 
 
-def tidy(part: QWidget) -> None:
+def route_tab_key_and_drops(part: QWidget) -> None:
     """Let Tab follow the reading order, and leave dropped files to the window: a text field would paste the address."""
     for earlier, later in pairwise(tab_stops(part)):
         QWidget.setTabOrder(earlier, later)

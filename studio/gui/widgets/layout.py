@@ -56,17 +56,28 @@ def captioned(caption: str, item: QWidget | QLayout) -> QBoxLayout:
     return column(Label(caption, "caption"), item, gap=2)
 
 
-class Panel(QFrame):
-    """A box around a layout; with an empty role, an invisible one."""
+class Group(QFrame):
+    """A layout as a widget, which can be hidden or sized as one, and draws nothing."""
 
-    def __init__(self, layout: QLayout | None = None, role: str = "panel") -> None:
+    def __init__(self, layout: QLayout | None = None) -> None:
         super().__init__()
-        self.setProperty("role", role)
         if layout is not None:
             self.setLayout(layout)
 
 
-class _Tight(Panel):
+class Panel(Group):
+    """A box around a layout."""
+
+    def __init__(self, layout: QLayout | None = None, role: str = "panel") -> None:
+        super().__init__(layout)
+        self.setProperty("role", role)
+
+
+def with_button(field: QWidget, button: QWidget) -> Group:
+    return Group(row((field, 1), button))
+
+
+class _Tight(Group):
     def heightForWidth(self, width: int) -> int:
         """A scroll area takes this as the least height, and Qt's own answer is the preferred one."""
         layout = self.layout()
@@ -76,7 +87,7 @@ class _Tight(Panel):
 def scrolling(layout: QLayout, *, tight: bool = False) -> QScrollArea:
     """Scrolls up and down. If `tight`, sideways too, but only once the content has shrunk as far as it can."""
     area = QScrollArea()
-    area.setWidget((_Tight if tight else Panel)(layout, ""))
+    area.setWidget((_Tight if tight else Group)(layout))
     area.setWidgetResizable(True)
     if not tight:
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from studio.gui.widgets.controls import Button, ElidedLabel, Glyph, Label, set_role, tip
-from studio.gui.widgets.layout import STRETCH, Panel, column, row
-from studio.gui.wording import VERDICTS
-from studio.tracing.result import Verdict, Verification
+from studio.gui.widgets.layout import STRETCH, Group, Panel, column, row
+from studio.gui.wording import VERDICTS, headline
+from studio.tracing.result import Verification
 
 
 class Banner(Panel):
@@ -55,16 +55,9 @@ class EmptyPage(Panel):
         for label in (heading, self.advice, small_print):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         glyph = row(STRETCH, Glyph(44, icon, "accent"), STRETCH)
-        middle = Panel(column(glyph, heading, self.advice, row(STRETCH, *buttons, STRETCH), small_print, gap=14), "")
+        middle = Group(column(glyph, heading, self.advice, row(STRETCH, *buttons, STRETCH), small_print, gap=14))
         middle.setFixedWidth(560)
         self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH, margin=16))
-
-
-def headline(result: Verification) -> str:
-    """Only a traced verdict puts a name in the headline."""
-    if result.verdict is Verdict.TRACED:
-        return f"Traced to {', '.join(result.users)}"
-    return VERDICTS[result.verdict].title
 
 
 class VerdictBadge(QWidget):

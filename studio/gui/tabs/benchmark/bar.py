@@ -11,18 +11,18 @@ from studio.evaluation.bench.suites import SUITES
 from studio.gui.source.model_picker import ModelPicker
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.controls import Button, choice, describe, menu_button, refill, show_choice, tip
-from studio.gui.widgets.layout import STRETCH, Panel, captioned, row, settings_row
+from studio.gui.widgets.layout import STRETCH, Group, Panel, captioned, row, settings_row
 from studio.gui.wording import BPS_TIP, rate_options
 
 FIRST_TRIALS = 12
 _TRIALS_TIP = "Trials in all. A dozen give a first look; a share to be quoted needs 200."
 
 
-class FolderPicker(Panel):
+class FolderPicker(Group):
     """A folder, or else something that comes with the studio."""
 
     def __init__(self, page: Page, caption: str, built_in: str, explanation: str, width: int) -> None:
-        super().__init__(role="")
+        super().__init__()
         self._built_in, self._explanation = built_in, explanation
         self.button, self.menu = menu_button(caption)
         self.button.setFixedWidth(width)
@@ -53,7 +53,7 @@ class BenchmarkBar(Panel):
         self.model = ModelPicker(page.context)
         self.rate = choice("Rate", explanation=BPS_TIP)
         self.rate.setFixedWidth(96)
-        self._rate_box = Panel(captioned("Rate", self.rate), "")
+        self._rate_box = Group(captioned("Rate", self.rate))
         self.trials = QSpinBox(minimum=1, maximum=MOST_TRIALS, value=FIRST_TRIALS)
         self.trials.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.trials.setProperty("role", "field")

@@ -14,8 +14,8 @@ from studio.gui.tabs.benchmark.plot import Plot
 from studio.gui.tabs.benchmark.table import figures_table
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.controls import Button, ElidedLabel, Label, choice
-from studio.gui.widgets.focus import tidy
-from studio.gui.widgets.layout import Panel, column, row, split
+from studio.gui.widgets.focus import route_tab_key_and_drops
+from studio.gui.widgets.layout import Group, Panel, column, row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.widgets.table import Table
 from studio.reporting.benchmark import benchmark_files, method, write_benchmark
@@ -53,7 +53,7 @@ class BenchmarkTab(Page):
         )
         self.table = Table("Figures", [])
         self._table_box = column(self.table)
-        self._table_panel = Panel(self._table_box, "")
+        self._table_panel = Group(self._table_box)
         self.plot = Plot(self.queue())
         self.method = Label(role="caption", wrap=True).selectable()
         head = row(self._heading, (self._description, 1), self.corpus, self.export_button, gap=12)
@@ -85,7 +85,7 @@ class BenchmarkTab(Page):
         else:
             super().take_files(paths)
 
-    def saver(self) -> Callable[[], object] | None:
+    def save_action(self) -> Callable[[], object] | None:
         return self.export if self.result else None
 
     def export(self) -> None:
@@ -152,7 +152,7 @@ class BenchmarkTab(Page):
                 self.table.fit_rows(len(rows))
             self._table_box.replaceWidget(old, self.table)
             old.deleteLater()
-            tidy(self)
+            route_tab_key_and_drops(self)
             self._table_panel.setMaximumHeight(self.table.maximumHeight())
             self._parts.setOrientation(Qt.Orientation.Vertical if short else Qt.Orientation.Horizontal)
             self._parts.setSizes([820, 420])

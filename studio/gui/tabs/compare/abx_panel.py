@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal, Slot
 from studio.gui.lanes.deck import Deck
 from studio.gui.tabs.compare.abx import AbxTest
 from studio.gui.widgets.controls import Button, Label, choice
-from studio.gui.widgets.layout import STRETCH, Panel, captioned, column, row
+from studio.gui.widgets.layout import STRETCH, Group, Panel, captioned, column, row
 
 ROUNDS = (8, 12, 16, 24)
 INVITATION = "Can you hear a difference? In each round, X is secretly A or B."
@@ -33,7 +33,7 @@ class AbxPanel(Panel):
         choices = row(
             (captioned("A", self.lane_a), 1), (captioned("B", self.lane_b), 1), captioned("Rounds", self.rounds)
         )
-        self._setup = Panel(column(choices, self.start_button), "")
+        self._setup = Group(column(choices, self.start_button))
 
         self.listen_buttons = {name: Button(name, partial(self._listen, name), icon="play") for name in "AXB"}
         self.answer_buttons = {
@@ -42,7 +42,7 @@ class AbxPanel(Panel):
         for name, button in self.listen_buttons.items():
             button.setAccessibleName(f"Play {name}")
         self._give_up = Button("Give up", self._end, role="slim")
-        self._trial = Panel(column(row(*self.listen_buttons.values()), row(*self.answer_buttons.values())), "")
+        self._trial = Group(column(row(*self.listen_buttons.values()), row(*self.answer_buttons.values())))
         top = row(self.heading, STRETCH, self._give_up)
         self.setLayout(column(top, self.score, self.message, self._setup, self._trial, gap=6, margin=10))
         for box in (self.lane_a, self.lane_b):

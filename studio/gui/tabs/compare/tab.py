@@ -15,9 +15,8 @@ from studio.gui.tabs.issuing_page import IssuingPage
 from studio.gui.widgets.controls import Button, choice, menu_button
 from studio.gui.widgets.figures import WAITING, Figures
 from studio.gui.widgets.layout import Panel, column
-from studio.gui.widgets.messages import headline
 from studio.gui.widgets.table import Cell, Column
-from studio.gui.wording import ACC_TIP, VERDICTS
+from studio.gui.wording import ACC_TIP, VERDICTS, headline
 from studio.reporting.wording import percent
 from studio.tracing.result import Verification
 
@@ -31,7 +30,7 @@ DEMO_NOTE = "Do not share"
 
 
 class CompareTab(IssuingPage):
-    title = verbs = "Compare"
+    title = start_button_names = "Compare"
 
     def __init__(self, context: Context) -> None:
         super().__init__(
@@ -77,7 +76,7 @@ class CompareTab(IssuingPage):
                 lambda job: compare(self.studio, request, job.progress), self._show_comparison, "Synthesizing"
             )
 
-    def saver(self) -> Callable[[], object] | None:
+    def save_action(self) -> Callable[[], object] | None:
         return self.save_button.showMenu if self.comparison else None
 
     def _show_comparison(self, comparison: Comparison) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QBoxLayout
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.controls import ElidedLabel, Label
 from studio.gui.widgets.figures import Figures
-from studio.gui.widgets.layout import STRETCH, Panel, column, row
+from studio.gui.widgets.layout import STRETCH, Group, Panel, column, row
 from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound
 from studio.reporting.wording import percent
@@ -31,7 +31,7 @@ class Readout(Panel):
         self.figures = Figures()
         self.figures.fit_rows(4)
         self.figures.setFixedWidth(428)
-        summary = Panel(column(self._caption, self.acc, self.verdict, self._bound, self.note, STRETCH, gap=2), "")
+        summary = Group(column(self._caption, self.acc, self.verdict, self._bound, self.note, STRETCH, gap=2))
         summary.setFixedWidth(158)
         bits = column(self._wrong, (self.grid, 1), ElidedLabel(LEGEND, "caption"), gap=2)
         self._parts = row((row(summary, (bits, 1), gap=12), 1), column(self.figures, STRETCH), gap=12, margin=10)

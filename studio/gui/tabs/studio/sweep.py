@@ -8,8 +8,8 @@ from studio.api import Studio
 from studio.attacks.catalogue import ATTACKS, Parameter
 from studio.errors import AudioError, UsageError
 from studio.files import whole_file
+from studio.gui.rack.slider_scale import spread
 from studio.gui.rack.state import Setup
-from studio.gui.rack.travel import spread
 from studio.gui.tabs.studio.take import attack
 from studio.issuing.clip import Clip
 

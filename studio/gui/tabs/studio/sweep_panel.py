@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from studio.gui import theme
-from studio.gui.rack import travel
+from studio.gui.rack import slider_scale
 from studio.gui.tabs.studio.sweep import Sweep
 from studio.gui.widgets.chart import Chart
 from studio.gui.widgets.controls import Button, ElidedLabel, Label, describe
-from studio.gui.widgets.layout import STRETCH, Panel, column, row
+from studio.gui.widgets.layout import STRETCH, Group, Panel, column, row
 from studio.gui.wording import ACC_TIP
 
 
@@ -39,8 +39,8 @@ class SweepPanel(Panel):
         notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.again_button = Button("Sweep again", again)
         self._pages = QStackedWidget()
-        self._pages.addWidget(Panel(column((self._plot, 1), self._axis_title, gap=0), ""))
-        self._pages.addWidget(Panel(column(STRETCH, notice, row(STRETCH, self.again_button, STRETCH), STRETCH), ""))
+        self._pages.addWidget(Group(column((self._plot, 1), self._axis_title, gap=0)))
+        self._pages.addWidget(Group(column(STRETCH, notice, row(STRETCH, self.again_button, STRETCH), STRETCH)))
         head = row(
             (self._heading, 1), self.save_button, Button("Close the curve", close, icon="close", role="small"), gap=2
         )
@@ -63,7 +63,10 @@ class SweepPanel(Panel):
         if value is None:
             return
         self._axis_title.setText(parameter.label + (f" ({parameter.unit})" if parameter.unit else ""))
-        ticks = [(travel.share_of(parameter, at), f"{at:g}".replace("-", "−")) for at in travel.spread(parameter, 5)]
+        ticks = [
+            (slider_scale.share_of(parameter, at), f"{at:g}".replace("-", "−"))
+            for at in slider_scale.spread(parameter, 5)
+        ]
         self._plot.bottom.setTicks([ticks])
-        self.curve.setData([travel.share_of(parameter, at) for at in sweep.points], list(sweep.points.values()))
-        self._marker.setValue(travel.share_of(parameter, value))
+        self.curve.setData([slider_scale.share_of(parameter, at) for at in sweep.points], list(sweep.points.values()))
+        self._marker.setValue(slider_scale.share_of(parameter, value))

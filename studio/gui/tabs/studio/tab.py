@@ -38,7 +38,7 @@ RACK_ADVICE = (
 
 class StudioTab(IssuingPage):
     title = "Studio"
-    verbs = "Synthesize or Mark"
+    start_button_names = "Synthesize or Mark"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, RackPanel("Attack rack", RACK_ADVICE, context.settings, sweeps=True), spectral=True)
@@ -223,7 +223,7 @@ class StudioTab(IssuingPage):
         self.sweep = None
         self._sweeping.cancel()
 
-    def saver(self) -> Callable[[], object] | None:
+    def save_action(self) -> Callable[[], object] | None:
         return self.save_marked if self.take else None
 
     def save_marked(self) -> None:

@@ -10,7 +10,7 @@ from studio.gui.lanes.deck import Deck
 from studio.gui.tabs.train.curves import Curve
 from studio.gui.tabs.train.form import STAGES
 from studio.gui.widgets.controls import Button, ElidedLabel, Glyph, Label, choice, tip
-from studio.gui.widgets.layout import Panel, column, row
+from studio.gui.widgets.layout import Group, Panel, column, row
 from studio.gui.wording import ACC_TIP
 from studio.training.events import duration
 from studio.training.follow import RunState, Status
@@ -34,11 +34,11 @@ _SENTENCES = {
 }
 
 
-class RunDetail(Panel):
+class RunDetail(Group):
     def __init__(
         self, deck: Deck, stop: Callable[[], object], resume: Callable[[], object], use: Callable[[], object]
     ) -> None:
-        super().__init__(role="")
+        super().__init__()
         self.state: RunState | None = None
         self._glyph, self._name, self._recipe = Glyph(20), ElidedLabel(role="title"), ElidedLabel(role="muted")
         self.standing = Label(wrap=True).selectable()

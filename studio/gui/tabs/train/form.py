@@ -9,7 +9,7 @@ from studio.errors import UsageError
 from studio.gui.file_chooser import ALL_FILES
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.controls import Button, choice, describe, line_edit, refill
-from studio.gui.widgets.layout import Panel, captioned, row, settings_row
+from studio.gui.widgets.layout import Group, Panel, captioned, row, settings_row
 from studio.gui.wording import BPS_TIP, rate_options
 from studio.schemes.table import SCHEMES
 from studio.training.config import presets_of
@@ -44,8 +44,8 @@ class RunForm(Panel):
         for field, width in ((self.vocoder, 160), (self.start_from, 160), (self.rate, 88), (self.name, 120)):
             field.setFixedWidth(width)
         self.vocoder_from.setFixedWidth(160)
-        self._vocoder_from_field = Panel(captioned("Vocoder from", self.vocoder_from), "")
-        self._rate_field = Panel(captioned("Rate", self.rate), "")
+        self._vocoder_from_field = Group(captioned("Vocoder from", self.vocoder_from))
+        self._rate_field = Group(captioned("Rate", self.rate))
         browse = Button("Choose the corpus", page.browse, icon="folder", role="flat")
         layout = settings_row(
             (captioned("Corpus", row(self.corpus, browse, gap=2)), 1),

@@ -20,7 +20,7 @@ from studio.gui.tabs.train.detail import RunDetail
 from studio.gui.tabs.train.form import RunForm
 from studio.gui.tabs.train.listing import RunList, RunLog
 from studio.gui.widgets.controls import Button
-from studio.gui.widgets.layout import Panel, column, split
+from studio.gui.widgets.layout import Group, column, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.paths import shipped
 from studio.training.follow import RunState
@@ -59,7 +59,7 @@ class TrainTab(Page):
             Button("Follow a run…", self.ask_for_run, icon="folder", explanation="One begun on the command line"),
             footnote="The tiny run takes a few steps on the sample clips. It shows the tab, and makes a poor model.",
         )
-        side = Panel(column((self.listing, 2), (self.log, 3)), "")
+        side = Group(column((self.listing, 2), (self.log, 3)))
         self.arrange(self.form, empty, split(Qt.Orientation.Horizontal, (side, 330, 0), (self.detail, 930, 1)))
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._tick)

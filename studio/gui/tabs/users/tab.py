@@ -16,7 +16,7 @@ from studio.gui.tabs.users.profile import Profile
 from studio.gui.tabs.users.registry import Registry
 from studio.gui.tabs.users.transfer import ask_to_restore
 from studio.gui.widgets.controls import Button, line_edit
-from studio.gui.widgets.layout import STRETCH, Panel, captioned, column, row, settings_row, split
+from studio.gui.widgets.layout import STRETCH, Group, Panel, captioned, column, row, settings_row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.wording import counted
 
@@ -50,7 +50,7 @@ class UsersTab(Page):
             Button("Open a backup or an export…", lambda: ask_to_restore(self), icon="folder"),
             footnote=OFFER,
         )
-        side = Panel(column((self.profile, 1), self.keys), "")
+        side = Group(column((self.profile, 1), self.keys))
         self.enrolling = Panel(top)
         self.arrange(self.enrolling, empty, split(Qt.Orientation.Horizontal, (self.registry, 520, 2), (side, 740, 3)))
         self.registry.counted.connect(self._show_count)

@@ -9,7 +9,7 @@ from studio.gui.dialogs import Form
 from studio.gui.file_chooser import ALL_FILES, FileChooser
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.controls import Button, line_edit
-from studio.gui.widgets.layout import Panel, row
+from studio.gui.widgets.layout import with_button
 from studio.gui.widgets.passphrase import NewPassphrase, passphrase_field
 from studio.gui.wording import moment
 from studio.workspace.export_signature import signer_of
@@ -92,7 +92,7 @@ def ask_where_to_restore(page: Page, path: Path) -> None:
     def browse() -> None:
         FileChooser(form, page.context.settings).folder("Restore into", lambda chosen: folder.setText(str(chosen)))
 
-    fields = {"Passphrase": passphrase, "Folder": Panel(row((folder, 1), Button("Choose…", browse)), "")}
+    fields = {"Passphrase": passphrase, "Folder": with_button(folder, Button("Choose…", browse))}
     advice = f"{path.name} becomes a workspace in this folder. None is replaced."
     if is_export:
         fields["Signer"] = signer

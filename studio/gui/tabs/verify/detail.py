@@ -7,7 +7,7 @@ from studio.gui.tabs.verify.examine import Finding
 from studio.gui.tabs.verify.spans import in_full, place
 from studio.gui.widgets.bit_grid import LEGEND, BitGrid, wrong_bits
 from studio.gui.widgets.controls import Button, ElidedLabel, Label, tip
-from studio.gui.widgets.layout import STRETCH, Panel, column, row, scrolling
+from studio.gui.widgets.layout import STRETCH, Group, Panel, column, row, scrolling
 from studio.gui.widgets.messages import VerdictBadge
 from studio.gui.wording import ACC_TIP, BOUND_TIP, bound, clock, counted, moment, short_path
 from studio.reporting.timeline import clip_place, content_fit, how_found, lines, strongest_span
@@ -80,7 +80,7 @@ class Detail(Panel):
         for index, name in enumerate(FACTS):
             table.addWidget(self._names[name], index, 0, Qt.AlignmentFlag.AlignTop)
             table.addWidget(self.facts[name], index, 1)
-        self._bits = Panel(column(self.acc, (self.grid, 1), Label(LEGEND, "caption"), gap=4), "")
+        self._bits = Group(column(self.acc, (self.grid, 1), Label(LEGEND, "caption"), gap=4))
         self._bits.setFixedWidth(240)
         self._copy = Button("Copy", self._copy_summary, explanation="Copy the verdict and these facts as text")
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)

@@ -9,7 +9,7 @@ from studio.gui.dialogs import Form
 from studio.gui.file_chooser import ALL_FILES, FileChooser
 from studio.gui.tabs.page import Page
 from studio.gui.widgets.controls import Button, line_edit
-from studio.gui.widgets.layout import Panel, row
+from studio.gui.widgets.layout import with_button
 from studio.gui.widgets.passphrase import NewPassphrase
 from studio.reporting.signing import public_pem
 from studio.tracing.result import Verification
@@ -104,4 +104,4 @@ def _ask_for_key(page: Page, report: Path) -> None:
         chooser.file("Open a public key", ["Public keys (*.pem)", ALL_FILES], lambda path: key.setText(str(path)))
 
     advice = "Anyone can sign a report with a key of their own. Only the examiner's public key shows who did."
-    form = Form(page, "Check", advice, {"Public key": Panel(row((key, 1), Button("Choose…", browse)), "")}, submit)
+    form = Form(page, "Check", advice, {"Public key": with_button(key, Button("Choose…", browse))}, submit)

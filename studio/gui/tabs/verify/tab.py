@@ -22,7 +22,7 @@ from studio.gui.tabs.verify.results import Results
 from studio.gui.tabs.verify.samples import make_samples
 from studio.gui.tabs.verify.spans import Spans
 from studio.gui.widgets.controls import Button, Label, menu_button
-from studio.gui.widgets.layout import STRETCH, Panel, column, row, split
+from studio.gui.widgets.layout import STRETCH, Group, Panel, column, row, split
 from studio.gui.widgets.messages import EmptyPage
 from studio.gui.wording import counted
 from studio.reporting.tables import write_csv, write_json
@@ -81,7 +81,7 @@ class VerifyTab(Page):
         chosen = split(Qt.Orientation.Vertical, (self.detail, 320, 0), (self._timeline, 250, 1))
         tables = split(Qt.Orientation.Vertical, (self.results, 320, 0), (self.spans, 250, 1))
         filled = split(Qt.Orientation.Horizontal, (tables, 600, 1), (chosen, 660, 1))
-        self._tools = Panel(self._build_tools(), "")
+        self._tools = Group(self._build_tools())
         self.arrange(self._tools, empty, filled)
         self._show_state()
 
@@ -135,7 +135,7 @@ class VerifyTab(Page):
         self.results.clear()
         self._show_state()
 
-    def saver(self) -> Callable[[], object] | None:
+    def save_action(self) -> Callable[[], object] | None:
         return self.export_csv if self.results.findings else None
 
     def export_csv(self) -> None:

@@ -1,16 +1,16 @@
-"""`users`, `keys` and `clips`."""
+"""`users`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 import click
 
 from studio.cli.session import Session, pass_session
-from studio.cli.text import paged, say
+from studio.cli.text import say
+
+_PAGE_USERS = 5000
 
 
 @click.group()
@@ -54,8 +54,11 @@ def import_users(session: Session, file: Path) -> None:
 @pass_session
 def list_users(session: Session, search: str) -> None:
     """List users in the order of their enrolment."""
-    records = paged(partial(session.studio.workspace.users.page, search))
-    session.emit_table(records, ("id", "name", "added_at", "revoked_at"))
+    registry = session.studio.workspace.users
+    offsets = range(0, registry.count(search), _PAGE_USERS)
+    found = (user for offset in offsets for user in registry.page(search, offset, _PAGE_USERS))
+    columns = ("id", "name", "added_at", "revoked_at")
+    session.emit_table(({column: getattr(user, column) for column in columns} for user in found), columns)
 
 
 @users.command()
@@ -74,47 +77,3 @@ def _announcing_creation(session: Session) -> Iterator[None]:
     if is_new:
         say(f"Created a workspace in {session.studio.path}.")
         say("Nothing can be traced without it, so save it regularly with `trinimark workspace backup`.")
-
-
-@click.group()
-def keys() -> None:
-    """List and rotate the versions of the workspace's key."""
-
-
-@keys.command()
-@pass_session
-def rotate(session: Session) -> None:
-    """Issue new clips under a new key version. Old clips still trace."""
-    version = session.studio.workspace.keys.rotate()
-    session.emit({"version": version}, f"New clips use key version {version}. Older backups lack it: make a new one.")
-
-
-@keys.command("list")
-@pass_session
-def list_keys(session: Session) -> None:
-    """List the key versions. The keys themselves are never shown."""
-    versions = session.studio.workspace.keys.versions()
-    records = (asdict(key) | {"current": key is versions[-1]} for key in versions)
-    session.emit_table(records, ("version", "created_at", "current"))
-
-
-@click.group()
-def clips() -> None:
-    """Look into the ledger of issued clips."""
-
-
-@clips.command("list")
-@click.option("--user", metavar="ID", help="Only this user's clips.")
-@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Only from this day on, in UTC.")
-@click.option("--search", default="", help="The start of a clip's ID or a file's SHA-256, or part of a file's name.")
-@pass_session
-def list_clips(session: Session, user: str | None, since: datetime | None, search: str) -> None:
-    """List issued clips and the files that they were saved as, newest first."""
-    workspace = session.studio.workspace
-    user = None if user is None else workspace.users.get(user).id
-    records = (
-        vars(clip) | {"files": [file.name for file in files], "sha256": [file.sha256 for file in files]}
-        for clip, files in workspace.ledger.search(user, since.date().isoformat() if since else "", search)
-    )
-    columns = ("clip_id", "user", "issued_at", "origin", "model", "bps", "key_version", "duration_s", "files")
-    session.emit_table(records, columns)
