@@ -8,7 +8,6 @@ own thread works between two ticks of a timer; on an idle machine, the wall-cloc
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -20,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from common import ten_seconds, warm_window
+from common import PASSPHRASE, cpu_s, print_figure, ten_seconds, warm_window, write_users
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -33,21 +32,6 @@ from tests.gui.driving import pause, settle, turn_wheel
 
 FEW = 1000
 REPEATS = 3
-PASSPHRASE = "for the benchmark"
-
-
-def report(what: str, figure_s: float, limit_s: float | None = None, remark: str = "") -> None:
-    standing = "" if limit_s is None else f"limit {limit_s:<5g}{'ok' if figure_s <= limit_s else 'MISSED'}"
-    print(f"{what:<56}{figure_s:8.3f} s   {standing:<20}{remark}", flush=True)
-
-
-def cpu_s(work: Callable[[], object]) -> float:
-    def used_s() -> float:
-        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-    began_s = used_s()
-    work()
-    return used_s() - began_s
 
 
 def least_s(work: Callable[[], object]) -> float:
@@ -57,11 +41,6 @@ def least_s(work: Callable[[], object]) -> float:
 def command(workspace: Path, *words: object) -> None:
     line = [sys.executable, "-m", "studio", "--workspace", str(workspace), *map(str, words)]
     subprocess.run(line, check=True, capture_output=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
-
-
-def write_users(path: Path, count: int) -> Path:
-    path.write_text("id,name\n" + "".join(f"user-{n:07},Person {n}\n" for n in range(count)), encoding="utf-8")
-    return path
 
 
 def prepare(folder: Path, users: int) -> list[Path]:
@@ -74,7 +53,7 @@ def prepare(folder: Path, users: int) -> list[Path]:
         few.backup(folder / "backup", PASSPHRASE)
         many.restore(folder / "backup", PASSPHRASE)
     listed = write_users(folder / "many.csv", users)
-    report(f"Import {users:,} users", cpu_s(partial(command, folder / "many", "users", "import", listed)), 60)
+    print_figure(f"Import {users:,} users", cpu_s(partial(command, folder / "many", "users", "import", listed)), 60)
     sounds = {"marked": marked, "unmarked": speech, "faster": apply_chain(marked, [parse_step("speed")])}
     for name, audio in sounds.items():
         write_audio(audio, folder / f"{name}.wav")
@@ -88,21 +67,25 @@ def measure_verify(folder: Path, clips: list[Path]) -> None:
             result = many.verify(clip)
             vectors = result.hypotheses // many.workspace.users.count()
             remark = f"{few_s:.2f} and {many_s:.2f} s; {result.verdict}, {vectors} vectors"
-            report(f"Longer to verify, {clip.stem}, in a running process", many_s - few_s, 0.5, remark)
+            print_figure(f"Longer to verify, {clip.stem}, in a running process", many_s - few_s, 0.5, remark)
     for clip in clips[:2]:
         few_s, many_s = (least_s(partial(command, folder / name, "verify", clip)) for name in ("few", "many"))
-        report(f"Longer to verify, {clip.stem}, as a command", many_s - few_s, 0.5, f"{few_s:.2f} and {many_s:.2f} s")
+        print_figure(
+            f"Longer to verify, {clip.stem}, as a command", many_s - few_s, 0.5, f"{few_s:.2f} and {many_s:.2f} s"
+        )
 
 
 def measure_upkeep(folder: Path) -> None:
     for line in ("--help", "users list --search 0999999", "clips list", "workspace show", "audit check", "keys list"):
-        report(f"trinimark {line}", least_s(partial(command, folder / "many", *line.split())), 0.3)
+        print_figure(f"trinimark {line}", least_s(partial(command, folder / "many", *line.split())), 0.3)
     with Studio.open(folder / "many") as many, Studio.open(folder / "analyst") as analyst:
-        report("Back up", cpu_s(partial(many.backup, folder / "backup", PASSPHRASE, overwrite=True)))
+        print_figure("Back up", cpu_s(partial(many.backup, folder / "backup", PASSPHRASE, overwrite=True)))
         for step in ("Install", "Update with"):
-            report("Export", cpu_s(partial(many.export, folder / "export", PASSPHRASE, overwrite=True)))
+            print_figure("Export", cpu_s(partial(many.export, folder / "export", PASSPHRASE, overwrite=True)))
             size = f"{(folder / 'export').stat().st_size / 1e6:.0f} MB"
-            report(f"{step} the export", cpu_s(partial(analyst.restore, folder / "export", PASSPHRASE)), remark=size)
+            print_figure(
+                f"{step} the export", cpu_s(partial(analyst.restore, folder / "export", PASSPHRASE)), remark=size
+            )
 
 
 def measure_window(folder: Path) -> None:
@@ -125,7 +108,7 @@ def measure_window(folder: Path) -> None:
     timer.stop()
     own_s, wall_s = np.max([np.subtract(later, earlier) for earlier, later in pairwise(ticks)], axis=0)
     remark = f"wall clock {wall_s:.3f} s; ends on {registry.list.label.text()}"
-    report("Longest stall, scrolling and searching the Users tab", own_s, 0.05, remark)
+    print_figure("Longest stall, scrolling and searching the Users tab", own_s, 0.05, remark)
     window.close()
     application.quit()
 

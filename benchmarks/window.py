@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from common import ten_seconds, warm_window
+from common import print_figure, ten_seconds, warm_window
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -50,11 +50,6 @@ main()
 """
 
 
-def report(what: str, figure_ms: float, limit_ms: float, remark: str = "") -> None:
-    standing = "ok" if figure_ms <= limit_ms else "MISSED"
-    print(f"{what:<62}{figure_ms:8.1f} ms   limit {limit_ms:<5.0f}{standing:<8}{remark}", flush=True)
-
-
 @contextmanager
 def watch_stalls(what: str) -> Iterator[None]:
     """The longest wait of a timer that asks to run every 2 ms."""
@@ -64,29 +59,29 @@ def watch_stalls(what: str) -> Iterator[None]:
     timer.start()
     yield
     timer.stop()
-    gaps_ms = [1000 * (later - earlier) for earlier, later in pairwise(ticks)]
-    remark = f"{sum(gap > 50 for gap in gaps_ms)} over the limit in {ticks[-1] - ticks[0]:.0f} s"
-    report(f"Longest stall, {what}", max(gaps_ms), 50, remark)
+    gaps_s = [later - earlier for earlier, later in pairwise(ticks)]
+    remark = f"{sum(gap > 0.05 for gap in gaps_s)} over the limit in {ticks[-1] - ticks[0]:.0f} s"
+    print_figure(f"Longest stall, {what}", max(gaps_s), 0.05, remark)
 
 
 def measure_start(folder: Path) -> None:
-    times_ms, had_torch = [], False
+    times_s, had_torch = [], False
     private = {"XDG_CONFIG_HOME": str(folder), "TRINIMARK_HOME": str(folder / "none"), "TMPDIR": str(folder)}
     for _ in range(STARTS):
         began = time.perf_counter()
         child = subprocess.run([sys.executable, "-c", PAINT_AND_QUIT], env=os.environ | private, stdout=subprocess.PIPE)
-        times_ms.append(1000 * (time.perf_counter() - began))
+        times_s.append(time.perf_counter() - began)
         child.check_returncode()
         had_torch |= b"True" in child.stdout
     remark = f"median of {STARTS}; torch {'WAS' if had_torch else 'not'} loaded"
-    report("From launch to first paint", statistics.median(times_ms), 1500, remark)
+    print_figure("From launch to first paint", statistics.median(times_s), 1.5, remark)
 
 
 def measure_sliders(window: MainWindow, folder: Path) -> None:
     """For each attack's first slider: from a move until the new bits and ACC have been painted."""
     tab = window.studio
     write_audio(ten_seconds(), folder / "ten seconds.wav")
-    medians_ms: dict[str, float] = {}
+    medians_s: dict[str, float] = {}
     with watch_stalls("issuing, attacking and sweeping"):
         window.tabs.setCurrentWidget(tab)
         drop(window, folder / "ten seconds.wav")
@@ -101,17 +96,17 @@ def measure_sliders(window: MainWindow, folder: Path) -> None:
             control = next(iter(card.controls.values()), None)
             if isinstance(control, NumberControl) and control.slider.maximum() > MOVES:
                 settle(window)
-                medians_ms[attack.name] = statistics.median(time_move(window, control) for _ in range(MOVES))
+                medians_s[attack.name] = statistics.median(time_move(window, control) for _ in range(MOVES))
         tab.rack.load_preset("phone-call")
         pause(20)
         click(next(iter(tab.rack.cards.values())).controls["snr_db"].sweep_button)
         settle(window)
-    codecs = {name for name in medians_ms if ATTACKS[name].group == "Codecs"}
-    for kind, names, limit_ms in (("other attacks", set(medians_ms) - codecs, 100), ("codecs", codecs, 300)):
-        slowest = sorted(names, key=medians_ms.__getitem__, reverse=True)[:4]
-        remark = "slowest: " + ", ".join(f"{name} {medians_ms[name]:.0f}" for name in slowest)
-        median_ms = statistics.median(medians_ms[name] for name in names)
-        report(f"Slider to bits and ACC, median over {len(names)} {kind}", median_ms, limit_ms, remark)
+    codecs = {name for name in medians_s if ATTACKS[name].group == "Codecs"}
+    for kind, names, limit_s in (("other attacks", set(medians_s) - codecs, 0.1), ("codecs", codecs, 0.3)):
+        slowest = sorted(names, key=medians_s.__getitem__, reverse=True)[:4]
+        remark = "slowest: " + ", ".join(f"{name} {medians_s[name]:.3f}" for name in slowest)
+        median_s = statistics.median(medians_s[name] for name in names)
+        print_figure(f"Slider to bits and ACC, median over {len(names)} {kind}", median_s, limit_s, remark)
 
 
 def time_move(window: MainWindow, control: NumberControl) -> float:
@@ -125,7 +120,7 @@ def time_move(window: MainWindow, control: NumberControl) -> float:
         loop.exec()
     QApplication.processEvents()
     assert tab.preview, tab.banner.message.text()
-    return 1000 * (time.perf_counter() - began)
+    return time.perf_counter() - began
 
 
 def measure_compare(window: MainWindow) -> None:
@@ -177,14 +172,14 @@ def time_frames(deck: Deck, what: str) -> None:
     for picture in ("Waveform", "Spectrogram"):
         deck.picture.setCurrentText(picture)
         pause(50)
-        frames_ms = []
+        frames_s = []
         for notches, zoom in gestures:
             began = time.perf_counter()
             turn_wheel(deck.rows[0].plot, notches, zoom=zoom)
             QApplication.processEvents()
-            frames_ms.append(1000 * (time.perf_counter() - began))
-        remark = f"median {statistics.median(frames_ms):.1f}, {len(frames_ms)} frames"
-        report(f"Slowest zoom or pan frame, {what}, {picture.lower()}", max(frames_ms), 33, remark)
+            frames_s.append(time.perf_counter() - began)
+        remark = f"median {statistics.median(frames_s):.3f}, {len(frames_s)} frames"
+        print_figure(f"Slowest zoom or pan frame, {what}, {picture.lower()}", max(frames_s), 0.033, remark)
 
 
 def main() -> None:
