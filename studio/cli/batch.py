@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,21 +18,27 @@ Outcome = tuple[dict[str, Any], str]
 
 @contextmanager
 def progress_bar(label: str, number: int = 1, total: int = 1) -> Iterator[Progress]:
+    """Made at the first report, so that loading is not counted in the time left, and quick work imports no tqdm."""
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(_new_bar(f"[{number}/{total}] {label}" if total > 1 else label)))
+        yield lambda share: bar().update(min(share, 1) - bar().n)
+
+
+def _new_bar(label: str) -> Any:
     """Shows only once the work has taken a while, and seldom where standard error is a log."""
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # With `miniters` at 0, its thread would only reserve memory.
     interval_s = 0.2 if sys.stderr.isatty() else 5
-    with tqdm(
-        desc=printable(f"[{number}/{total}] {label}" if total > 1 else label),
+    return tqdm(
+        desc=printable(label),
         total=1,
         bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}",
         delay=interval_s,
         mininterval=interval_s,
         miniters=0,
         leave=False,
-    ) as bar:
-        yield lambda share: bar.update(min(share, 1) - bar.n)
+    )
 
 
 def run_batch(session: Session, files: Sequence[Path], work: Callable[[Path, Progress], Outcome], key: str) -> None:

@@ -28,8 +28,9 @@ from studio.cli.main import trinimark
 for line in ["--help", "users add a", "users list", "keys list", "clips list", "audit check", "models list"]:
     trinimark(line.split(), standalone_mode=False)
 assert "numpy" not in sys.modules
-trinimark(["attack", "--list"], standalone_mode=False)
-sys.exit(" ".join({"torch", "PySide6", "scipy.fft", "scipy.signal"} & sys.modules.keys()) or 0)
+for line in ["attack --list", "attack speech.flac --apply noise -o noisy.wav"]:
+    trinimark(line.split(), standalone_mode=False)
+sys.exit(" ".join({"torch", "PySide6", "scipy.fft", "scipy.signal", "tqdm"} & sys.modules.keys()) or 0)
 """
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (finished.returncode, finished.stdout.count("Usage:")) == (0, 1), finished.stderr
