@@ -8,6 +8,8 @@ from studio.audio.interpolate import read_at
 from studio.audio.resample import fit_length, resample
 from studio.audio.sound import Audio, Samples
 
+_TEMPO_FRAME = 8192
+
 
 def trim(audio: Audio, rng: Generator, max_ms: float) -> Samples:
     return audio.samples[:, int(rng.random() * min(max_ms / 1000 * audio.rate, audio.length / 2)) :]
@@ -43,12 +45,16 @@ def tempo(audio: Audio, rng: Generator, factor: float) -> Samples:
     # FFmpeg's atempo (WSOLA) drops its last window, so give it silence to drop.
     padded = fit_length(audio.samples, audio.length + audio.rate // 4)
     layout = f"{audio.channels} channels"
-    frame = av.AudioFrame.from_ndarray(padded.T.reshape(1, -1).copy(), "flt", layout)
-    frame.rate, frame.pts = audio.rate, 0
+    # A graph lingers until the garbage collector runs, so it gets no threads, and only small frames to keep.
     graph = av.filter.Graph()
+    graph.threads = 1
     source = graph.add_abuffer(sample_rate=audio.rate, format="flt", layout=layout)
     graph.link_nodes(source, graph.add("atempo", str(factor)), graph.add("abuffersink")).configure()
-    graph.push(frame)
+    for start in range(0, padded.shape[1], _TEMPO_FRAME):
+        piece = padded[:, start : start + _TEMPO_FRAME].T.reshape(1, -1).copy()
+        frame = av.AudioFrame.from_ndarray(piece, "flt", layout)
+        frame.rate, frame.pts = audio.rate, start
+        graph.push(frame)
     graph.push(None)
     pieces = []
     try:

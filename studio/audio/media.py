@@ -168,7 +168,7 @@ class MediaDecoder:
             if converter is None or form != (frame.format.name, frame.layout.name, frame.rate):
                 yield from _arrays(converter.resample(None) if converter else [], self.channels)
                 form = (frame.format.name, frame.layout.name, frame.rate)
-                converter = av.AudioResampler("flt", layout, self.rate)
+                converter = av.AudioResampler("flt", layout, self.rate, threads=1)  # More would outlive the file.
             last_length = frame.samples * self.rate // frame.rate
             frame.pts = None
             yield from _arrays(converter.resample(frame), self.channels)
