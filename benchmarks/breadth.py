@@ -386,7 +386,7 @@ def main() -> None:
                 with contextlib.chdir(shutil.copytree(Path(name, "inputs"), Path(name, way))):
                     os.environ["TRINIMARK_HOME"] = str(Path("workspace").absolute())
                     for feature, cell in zip(features, through(features), strict=True):
-                        print(f"{feature.name}, {way}, {label}: {cell}", file=sys.stderr)
+                        print(f"{feature.name}, {way}, {label}: {cell[0]}", file=sys.stderr)
                         cells.setdefault(feature.name, {})[f"{way}, {label}"] = cell
     print_tables(cells)
 

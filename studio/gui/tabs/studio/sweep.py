@@ -1,7 +1,9 @@
 """ACC over the whole range of one setting. Free of Qt."""
 
 import csv
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from studio.api import Studio
@@ -12,6 +14,7 @@ from studio.gui.rack.slider_scale import spread
 from studio.gui.rack.state import Setup
 from studio.gui.tabs.studio.take import attack
 from studio.issuing.clip import Clip
+from studio.progress import Progress, no_progress
 
 POINTS = 17
 
@@ -41,12 +44,22 @@ class Sweep:
         name, low = self.parameter.name, self.parameter.low
         return clip is self.clip and setup.with_value(self.key, name, low) == self.setup.with_value(self.key, name, low)
 
-    def measure(self, studio: Studio, value: float) -> float | None:
-        """None where the rack cannot take the value, as when it would cut the whole clip away."""
-        try:
-            return attack(studio, self.clip, self._at(value))[1].acc
-        except (AudioError, UsageError):
-            return None
+    def run(self, studio: Studio, on_point: Callable[[float, float], object], progress: Progress) -> None:
+        """Give each value with its ACC, in order. One that the rack cannot take, as a cut of the whole, is left out."""
+        from studio.models.parallel import side_by_side  # It imports torch.
+
+        def measure(value: float, _: Progress) -> float | None:
+            try:
+                return attack(studio, self.clip, self._at(value))[1].acc
+            except (AudioError, UsageError):
+                return None
+
+        values = self.values
+        with side_by_side([partial(measure, value) for value in values]) as next_acc:
+            for done, value in enumerate(values):
+                progress(done / len(values))
+                if (acc := next_acc(no_progress)) is not None:
+                    on_point(value, acc)
 
     def save(self, path: Path, overwrite: bool) -> None:
         """Each row holds what is needed to make its point again with `trinimark attack`."""

@@ -186,10 +186,7 @@ class StudioTab(IssuingPage):
         sweep = self.sweep = Sweep(self.take.clip, self.rack.setup, key, parameter)
 
         def work(job: Job) -> None:
-            for index, value in enumerate(sweep.values):
-                job.progress(index / len(sweep.values))
-                if (acc := sweep.measure(self.studio, value)) is not None:
-                    job.send(add, value, acc)
+            sweep.run(self.studio, partial(job.send, add), job.progress)
 
         def add(value: float, acc: float) -> None:
             sweep.points[value] = acc
