@@ -1,5 +1,7 @@
-"""Keeping the C libraries from slowing the networks down."""
+"""Keeping the C libraries from slowing the networks down, and from hoarding memory."""
 
+import ctypes
+import platform
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +17,12 @@ def keep_freed_memory() -> None:
     That would take a fifth of the networks' time. It keeps twice the largest mapping that was freed, up to 32 MB.
     """
     np.empty(31 << 20, np.uint8)
+
+
+def return_freed_memory() -> None:
+    """Small results that are kept between large temporaries leave holes that glibc cannot reuse: 3 MB a minute."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 _lock, _limit, _holders = threading.Lock(), ExitStack(), 0

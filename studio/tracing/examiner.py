@@ -11,6 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from studio.audio.sound import Samples
+from studio.models.c_libraries import return_freed_memory
 from studio.models.model import Model
 from studio.models.shelf import Shelf
 from studio.schemes.interface import Candidate
@@ -31,6 +32,7 @@ _LEGIBLE_LOG_P = -22.0
 """A clip's carriers are as strong as the pilots, and pilots this clear leave them no room to hide."""
 _STEERING_MARGIN = math.log(1e4)
 """Only a tag that is proven by this margin may cut the search short, so that no innocent tag steers it."""
+_TRIM_EVERY_STRETCHES = 10
 
 
 class IssuedClips(Protocol):
@@ -65,7 +67,7 @@ class Examiner:
         }
         self._clip_ids = lru_cache(maxsize=16)(clips.clip_ids)
         self.tags, self.pilots = Budget(limit), Budget(limit)
-        self.length = self._first_channel = 0
+        self.length = self._first_channel = self._stretches = 0
         self._findings: list[Finding] = []
 
     def begin_track(self, first_channel: int) -> None:
@@ -77,6 +79,9 @@ class Examiner:
         for channel, wave in enumerate(stretch, self._first_channel):
             self._findings += self._examine_channel(wave, channel)
         self.length += stretch.shape[1]
+        self._stretches += 1
+        if self._stretches % _TRIM_EVERY_STRETCHES == 0:
+            return_freed_memory()
 
     def suspects_envelope(self, stretch: Samples) -> bool:
         """Whether any key's envelope layer is worth reading. It runs no network, so it is a cheap first look."""
