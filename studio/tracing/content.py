@@ -6,8 +6,8 @@ The papers' schemes have no such carriers: there, the fingerprint alone chooses 
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -64,6 +64,11 @@ class ContentMatch:
     def fit(self) -> float:
         """Ranks the matches of one mark. It is 0 if nothing is confirmed."""
         return sum(float(self.agreement[cells] @ self.weights[cells]) for _, cells in self.places)
+
+    def beside(self, others: Iterable["ContentMatch"]) -> "ContentMatch":
+        """Sound that fits nowhere may only be blurred, but hardly if other parts of the same recording are clear."""
+        is_clear = not self.places and any(other.usual >= _PLAIN for other in others)
+        return replace(self, usual=_PLAIN) if is_clear else self
 
     def mean(self, cells: Cells | slice) -> float:
         return float(self.agreement[cells] @ self.weights[cells] / (self.weights[cells].sum() + 1e-9))

@@ -108,13 +108,13 @@ def _contradictions(marks: list[Mark], unexplained: Cells, traced_weight: float)
     stakes = np.zeros(len(unexplained))
     for mark in marks:
         # A voiced sound repeats its mark a pitch period away, so only a main mark is followed beyond its own span.
-        content = mark.content
+        content = mark.content and mark.content.beside(one.content for one in marks if one.content)
         is_main = content and traced_weight and (mark is marks[0] or content.fit >= TELLING_WEIGHT)
         marked = mark.support.faintly_among(unexplained if is_main else unexplained & mark.support.cells)
         certain = np.zeros_like(marked)
         for first, end in runs(marked):
             if content:
-                certain[first:end] = mark.support.fills(first, end) and content.contradicts(slice(first, end))
+                certain[first:end] = _is_forged(mark.support, content, first, end)
             else:
                 certain[first:end] = mark.legible and end - first >= _LONG_ENOUGH_CELLS
         sure.append((mark, certain))
@@ -123,6 +123,15 @@ def _contradictions(marks: list[Mark], unexplained: Cells, traced_weight: float)
             stakes = np.maximum(stakes, content.stakes * marked)
     # Pieces too short to judge one by one may still outweigh all that fits, as when a clip shows only in the pauses.
     return doubted + sure if stakes.sum() > max(TELLING_WEIGHT, traced_weight) else sure
+
+
+def _is_forged(support: Support, content: ContentMatch, first: int, end: int) -> bool:
+    """Whether these cells are other speech, with the mark throughout or on a telling part that does not fit either."""
+    if not content.contradicts(slice(first, end)):
+        return False
+    core = slice(*support.core(first, end))
+    is_telling = content.weights[core].sum() >= TELLING_WEIGHT and content.disagrees(core)
+    return support.fills(first, end) or (is_telling and support.fills(core.start, core.stop))
 
 
 def settle_file(findings: list[Finding]) -> list[Finding]:

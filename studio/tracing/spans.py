@@ -66,6 +66,13 @@ class Support:
         """Where the mark shows at all. A forger's copy may be far weaker than the true mark beside it."""
         return best_cells(np.where(cells, self.faint, -2 * _EDGE_COST_NATS), _EDGE_COST_NATS)
 
+    def core(self, first: int, end: int) -> tuple[int, int]:
+        """The part of these cells that holds most of the mark. A run can trail off through a long pause."""
+        gains = self.faint[first:end]
+        sums = np.concatenate([[0], np.cumsum(gains - gains.mean() / 2)])
+        stop = int((sums - np.minimum.accumulate(sums)).argmax())
+        return first + int(sums[: stop + 1].argmin()), first + stop
+
     def fills(self, first: int, end: int) -> bool:
         """Whether the mark shows in both halves of these cells, and not only at an edge that they share with it."""
         middle = (first + end) // 2

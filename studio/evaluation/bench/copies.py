@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from studio.audio.resample import resample
 from studio.audio.sound import Audio, Samples
 from studio.evaluation.bench import forgery
 from studio.evaluation.bench.conditions import EVERYDAY_STEPS
@@ -24,8 +25,8 @@ Forgeries = Iterator[tuple[str, Samples, slice]]
 def copies(trial: Trial, chains: Chains) -> Observations:
     if not (clip := _issue(trial, trial.number)):
         return
-    # Speech played backwards gives fingerprints like those of real clips.
-    decoys = [recording.audio.samples[0, ::-1] for recording in trial.stock.recordings]
+    # Played backwards and slowly, speech gives fingerprints like those of real clips, and of no forger's target.
+    decoys = (resample(recording.audio.samples[0, ::-1], 4, 5) for recording in trial.stock.recordings)
     trial.stock.registry.fill_ledger(clip.record, decoys, min(_LEDGER_CLIPS, _LEDGER_CLIPS_A_TRIAL * trial.trials))
     for title, wave, false in _copies(trial, clip):
         yield Condition(title), _judge(trial, wave, false)
@@ -61,12 +62,12 @@ def _copies(trial: Trial, clip: Issued) -> Forgeries:
     inside = forgery.replaced(marked, copied, piece)
     yield "Onto the same voice", copied, whole
     yield "The same, noise 20 dB", trial.attack(Audio(copied, model.rate), _NOISE).samples[0], whole
+    yield "The same, 5% faster", (faster := resample(copied, 21, 20)), slice(0, len(faster))
     yield f"{_PIECE_S} s of it alone", copied[piece], slice(0, piece.stop - piece.start)
     yield f"{_PIECE_S} s of it inside the true clip", inside, piece
     yield "That, noise 20 dB", trial.attack(Audio(inside, model.rate), _NOISE).samples[0], piece
     yield "The estimate added 25 dB under", forgery.mixed(target, forgery.estimate_carrier(model, marked), -25), whole
     yield "The envelope layer alone", forgery.transplant_envelope(marked, target), whole
-    yield "The true clip 20 dB under other speech", forgery.mixed(target, marked, -20), whole
 
     other = trial.stock.another(trial.number, rng)
     if trial.stock.recording(other) is not trial.stock.recording(trial.number) and _issue(trial, other):
@@ -86,7 +87,7 @@ def _harder_forgeries(trial: Trial, clip: Issued) -> Forgeries:
         piece = forgery.spoken_piece(target, round(length_s * model.rate), rng)
         yield f"{length_s:g} s replaced, with the mark", forgery.replaced(marked, copied, piece), piece
     yield f"{_WORDS_S[-1]:g} s replaced, without it", forgery.replaced(marked, target, piece), piece
-    for level_db in (-10, 0, 10):
+    for level_db in (-10, 0, 10, 20):
         yield f"Other speech added at {level_db:+} dB", forgery.mixed(marked, target, level_db), whole
     yield "Copied, with the clip's texture folded", forgery.imitate_period(marked, copied, 1), whole
     for share in (0.25, 0.5):

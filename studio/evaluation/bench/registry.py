@@ -2,7 +2,7 @@
 
 import secrets
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import cycle, islice
@@ -41,7 +41,7 @@ class Registry:
             self.refused += 1
             return None
 
-    def fill_ledger(self, like: ClipRecord, waves: Sequence[Samples], clips: int) -> None:
+    def fill_ledger(self, like: ClipRecord, waves: Iterable[Samples], clips: int) -> None:
         """Bring that user up to so many clips of that format, with the fingerprints of `waves` in turn and no audio."""
         ledger = self._workspace.ledger
         missing = max(0, clips - ledger.count(like.user))
