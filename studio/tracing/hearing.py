@@ -37,7 +37,7 @@ class Impression:
     @classmethod
     def of(cls, wave: Samples) -> "Impression":
         powers = band_powers(wave)
-        levels, sounding = log_levels(powers), powers.any(1)
+        levels, sounding = log_levels(powers), powers.max(1) > 0
         sounding[0] = False  # Nothing is known of what came before it.
         # A room delays what it smears, so a little of the next cell counts as well.
         ahead = 0.75 * levels + 0.25 * np.concatenate([levels[1:], levels[-1:]])

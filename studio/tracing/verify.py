@@ -37,10 +37,11 @@ def verify(
     path = None if isinstance(source, Audio) else Path(source)
     state = path and file_state(path)
     tracks, failure = examine_tracks(source, examiner, RATE, progress)
-    sha256 = path and _sha256(path, _HASHED_IF_UNUSABLE_BYTES if failure else math.inf)
+    sha256 = _sha256(path, _HASHED_IF_UNUSABLE_BYTES if failure else math.inf) if path else None
     if path and file_state(path) != state:
         sha256, failure = None, "The file changed while it was being examined. Try again when nothing is writing to it."
-    result = Verification(path and str(source), sha256, Verdict.UNUSABLE, "", limit=limit, ledger_date=ledger_date)
+    file = str(source) if path else None
+    result = Verification(file, sha256, Verdict.UNUSABLE, "", limit=limit, ledger_date=ledger_date)
     result = replace(result, tracks=tracks, format=summary([track.format for track in tracks], "; "))
     if failure:
         return replace(result, reason=failure)

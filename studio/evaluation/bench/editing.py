@@ -52,7 +52,8 @@ def splices(trial: Trial, chains: Chains) -> Observations:
             audio = trial.attack(Audio(np.concatenate([part.wave for part in parts]), rate), chain)
             yield Condition(f"{origin}: {title}"), _judge_timeline(stock.registry.verify(audio), parts, rate)
         users = {clips[0].record.user, clips[1].record.user}
-        result = stock.registry.verify(Audio(mixed(*sorted((clips[0].wave, clips[1].wave), key=len), 0), rate))
+        shorter, longer = sorted((clips[0].wave, clips[1].wave), key=len)
+        result = stock.registry.verify(Audio(mixed(shorter, longer, 0), rate))
         values = {"all_named": _names_exactly(result, users)} | verdict_shares(result, users)
         yield Condition(f"{origin}: two users at once"), values
 
