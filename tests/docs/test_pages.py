@@ -1,4 +1,5 @@
 import inspect
+import json
 import re
 import runpy
 
@@ -10,6 +11,7 @@ from studio.cli.main import trinimark
 from studio.models import card
 from studio.reporting.signing import REPORT_VERSION
 from studio.schemes.table import CARRIERS_VERSION
+from studio.training.config import read_settings
 from studio.workspace import database, sealed
 from tests.docs.pages import PAGES, README, ROOT, anchors, inline, links
 
@@ -55,6 +57,14 @@ def test_the_listed_calls_take_the_listed_arguments():
     for name, arguments in calls:
         listed = {argument.partition("=")[0] for argument in arguments.split(", ") if argument}
         assert listed <= inspect.signature(getattr(Studio, name)).parameters.keys(), name
+
+
+@pytest.mark.parametrize(("column", "preset"), list(enumerate(["standard", "quick", "tiny"], 2)))
+def test_the_training_presets_are_current(column, preset):
+    section = (DOCS / "training.md").read_text("utf-8").partition("\n| Setting |")[2].partition("\n\n")[0]
+    rows = [line.split("|") for line in section.splitlines()[2:]]
+    stated = {row[1].strip("` "): json.loads(row[column].strip() or "null") for row in rows}
+    assert stated == read_settings(preset, None, "keyed").model_dump()
 
 
 def test_the_versions_of_the_formats_are_current():
