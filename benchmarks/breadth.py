@@ -332,6 +332,7 @@ def timed(work: Callable[[], object]) -> Times:
         work()
         METER.close()  # A child's time counts only once it has ended.
 
+    METER.close()  # Or else what it did for the feature before would count here.
     began_s = time.perf_counter()
     used_s = cpu_s(whole)
     return f"{time.perf_counter() - began_s:.2f}", f"{used_s:.2f}"
