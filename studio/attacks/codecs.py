@@ -24,7 +24,8 @@ def mp3(audio: Audio, rng: Generator, kbps: float) -> Samples:
     # Each MPEG version allows only some bit rates, and the encoder would quietly use another.
     lowest = 32000 if kbps > 160 else 16000 if kbps > 64 else 8000
     highest = 24000 if kbps < 32 else 48000
-    return _round_trip(audio, "mp3", "libmp3lame", kbps, [rate for rate in _RATES if lowest <= rate <= highest])
+    # FFmpeg 9.1 states too short a delay in the header of a bare MP3 file.
+    return _round_trip(audio, "mov", "libmp3lame", kbps, [rate for rate in _RATES if lowest <= rate <= highest])
 
 
 def aac(audio: Audio, rng: Generator, kbps: float) -> Samples:

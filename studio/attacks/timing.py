@@ -38,7 +38,7 @@ def speed(audio: Audio, rng: Generator, factor: float) -> Samples:
 
 
 def tempo(audio: Audio, rng: Generator, factor: float) -> Samples:
-    import av
+    import av.filter
 
     if factor == 1:
         return audio.samples

@@ -63,12 +63,12 @@ class MediaDecoder:
         self._container = _open(file, ignore_length=layout is not None and layout.present > layout.claimed)
         self._kind = self._container.format.name.split(",")[0]
         tracks = self._container.streams.audio
-        if track >= len(tracks) or tracks[track].codec_context is None or not tracks[track].rate:
+        if track >= len(tracks) or tracks[track].cctx is None or not tracks[track].cctx.rate:
             self.close()
             raise AudioError("Its sound track cannot be decoded." if tracks else "The file has no sound track.")
         self._track = tracks[track]
-        self.rate: int = self._track.rate
-        self.channels: int = self._track.channels
+        self.rate: int = self._track.cctx.rate
+        self.channels: int = self._track.cctx.channels
         self.name = self._describe()
         self.duration_s = self._claimed_duration_s()
         self._length = self._bad_packets = 0
@@ -105,7 +105,7 @@ class MediaDecoder:
 
     def _describe(self) -> str:
         container = _CONTAINERS[self._kind]
-        codec = self._track.codec_context.codec.canonical_name
+        codec = self._track.cctx.codec.canonical_name
         codec = "PCM" if codec.startswith("pcm_") else _CODECS.get(codec, codec.upper())
         return codec if codec.startswith(container) else f"{codec} in {container}"
 
@@ -141,7 +141,7 @@ class MediaDecoder:
 
     def _frames(self) -> Iterator[av.AudioFrame | None]:
         """Decoded frames, with None for each packet that is lost."""
-        decoder = self._track.codec_context
+        decoder = self._track.cctx
         for packet in self._packets():
             try:
                 frames = decoder.decode(packet)
@@ -157,7 +157,7 @@ class MediaDecoder:
             self._bad_packets += 1
 
     def _pieces(self) -> Iterator[Samples]:
-        layout = self._track.layout
+        layout = self._track.cctx.layout
         form, converter, last_length = None, None, 0
         for frame in self._frames():
             if frame is None:
@@ -186,16 +186,14 @@ def _arrays(frames: list[av.AudioFrame], channels: int) -> Iterator[Samples]:
 
 
 def _open(file: BinaryIO, *, ignore_length: bool) -> av.container.InputContainer:
-    options = {
-        "format_whitelist": ",".join(_CONTAINERS),
-        "protocol_whitelist": "none",
-        "ignore_length": str(int(ignore_length)),
-    }
+    options = {"format_whitelist": ",".join(_CONTAINERS), "protocol_whitelist": "none"}
+    if ignore_length:
+        options["ignore_length"] = "1"
     file.seek(0)
     is_mp4 = file.read(8)[4:] == b"ftyp"
     file.seek(0)
     try:
-        return av.open(file, "r", container_options=options, metadata_errors="replace")
+        return av.open(file, "r", container_options=options)
     except _FAILURES as error:
         if is_mp4:
             raise AudioError("This MP4 or M4A file is cut off or damaged, and has lost its index.") from error

@@ -46,7 +46,7 @@ class MelFile:
         hashed, low, high = hashlib.sha256(), np.inf, -np.inf
         for values in watched(self._values(), self._frames, progress):
             hashed.update(values.T.tobytes())
-            low, high = np.minimum(low, values.min()), np.maximum(high, values.max())
+            low, high = float(np.minimum(low, values.min())), float(np.maximum(high, values.max()))
         if not ((_LOWEST <= low < 0 and high <= _HIGHEST) if is_log else (low >= 0 and high <= 1)):
             raise AudioError(f"{path.name} holds values from {low:.3g} to {high:.3g}. {wanted}")
         self.digest = f"mel/{hashed.hexdigest()}"

@@ -79,7 +79,8 @@ class ContentMatch:
     def contradicts(self, cells: Cells | slice) -> bool:
         """Whether the sound there is surely other speech, and not the issued speech a little more damaged."""
         odds = float(_gains(self.agreement[cells], self.weights[cells], self.usual).sum())
-        return self.stakes[cells].sum() >= TELLING_WEIGHT and odds < -_CONTRADICTION_NATS and self.disagrees(cells)
+        stakes = float(self.stakes[cells].sum())
+        return stakes >= TELLING_WEIGHT and odds < -_CONTRADICTION_NATS and self.disagrees(cells)
 
 
 def match_content(

@@ -81,7 +81,7 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
             # An echo mostly repeats what is traced already, and the scraps that it adds are not worth a span.
             is_echo = 2 * content.weights[cells].sum() < content.weights[confirmed].sum()
             for first, end in runs(cells):
-                if (weight := content.weights[first:end].sum()) >= TELLING_WEIGHT or not is_echo:
+                if (weight := float(content.weights[first:end].sum())) >= TELLING_WEIGHT or not is_echo:
                     traced_weights[mark.user] += weight
                     found = replace(span(mark, Verdict.TRACED, first, end), agreement=content.mean(slice(first, end)))
                     findings.append(replace(found, clip_id=content.clip_id, shift=shift - start, note=mark.note))
@@ -97,7 +97,7 @@ def settle_stretch(marks: list[Mark], channel: int, start: int, stop: int) -> li
         taken = claimed[mark.user] if mark.user else np.any(list(claimed.values()), axis=0)
         verdict = Verdict.CONTENT_MISMATCH if mark.user else Verdict.UNKNOWN_USER
         for first, end in runs(mark.support.cells & ~taken):
-            slight = bool(mark.user) or unexplained[first:end].sum() < _LONG_ENOUGH_CELLS
+            slight = bool(mark.user or unexplained[first:end].sum() < _LONG_ENOUGH_CELLS)
             findings.append(replace(span(mark, verdict, first, end), slight=slight))
     return findings
 
@@ -130,7 +130,7 @@ def _is_forged(support: Support, content: ContentMatch, first: int, end: int) ->
     if not content.contradicts(slice(first, end)):
         return False
     core = slice(*support.core(first, end))
-    is_telling = content.weights[core].sum() >= TELLING_WEIGHT and content.disagrees(core)
+    is_telling = float(content.weights[core].sum()) >= TELLING_WEIGHT and content.disagrees(core)
     return support.fills(first, end) or (is_telling and support.fills(core.start, core.stop))
 
 

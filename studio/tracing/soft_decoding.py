@@ -42,7 +42,7 @@ def _reduced(bits: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], list[int]]:
     pivots: list[int] = []
     for column in range(bits.shape[1]):
         ones = np.flatnonzero(rows[:, column // 8] & (0x80 >> column % 8))
-        if len(ones) and (chosen := ones[-1]) >= len(pivots):
+        if len(ones) and (chosen := int(ones[-1])) >= len(pivots):
             rows[ones[:-1]] ^= rows[chosen]
             rows[[len(pivots), chosen]] = rows[[chosen, len(pivots)]]
             pivots.append(column)

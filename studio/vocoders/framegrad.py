@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 STEPS = (Step(4.0, 129, 10), Step(0.8, 129, 10), Step(0.15, 129, 10), Step(0.01, BINS, 4))
 """The harmonics under 2.8 kHz need many turns, which cost a quarter there. The band above joins at the last step."""
-_CONTRAST_AT_BINS = ((110, 0.0), (130, 1.2), (260, 1.2), (350, 0.0))
+_CONTRAST_AT_BINS = {110: 0.0, 130: 1.2, 260: 1.2, 350: 0.0}
 """The network blurs harmonics that the mel does not resolve, and shaping noise with them blurs them again.
 That sounds hoarse, so their contrast is raised by this much."""
 
@@ -119,7 +119,7 @@ class FrameGrad(Vocoder):
     def __init__(self, form: MelFormat = VOCODERS["framegrad"].mel) -> None:
         super().__init__(form)
         self.magnitude_net = MagnitudeNet(form.bands)
-        contrast = np.interp(np.arange(BINS), *zip(*_CONTRAST_AT_BINS, strict=True))
+        contrast = np.interp(np.arange(BINS), list(_CONTRAST_AT_BINS), list(_CONTRAST_AT_BINS.values()))
         self.register_buffer("contrast", torch.from_numpy(contrast).float(), persistent=False)
         self.denoisers = nn.ModuleList(Denoiser(step) for step in STEPS)
 

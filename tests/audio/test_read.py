@@ -168,6 +168,14 @@ def test_tags_after_the_sound_are_not_damage(path, trailer):
     assert (samples.shape[1], file.damage) == (len(sweep()), None)
 
 
+@pytest.mark.parametrize("kind", ["mp3", "m4a", "webm"])
+def test_tags_that_are_not_utf8_do_no_harm(path, kind):
+    whole = by_ffmpeg(path, *LOSSY[kind][:2])
+    assert b"Lavf" in whole
+    samples, _ = examine(path, whole.replace(b"Lavf", b"L\xe4\xfff", 1))
+    assert likeness(samples[0], sweep()) > 0.9
+
+
 @pytest.mark.parametrize("kind", ["WAV", "RF64", "FLAC", "AIFF", *LOSSY])
 def test_a_cut_off_file_gives_what_is_there(path, kind):
     if kind in LOSSY:
@@ -199,8 +207,8 @@ def test_float_samples_past_full_scale_are_kept(path):
         (lambda path: b"", "empty"),
         (lambda path: b"Minutes of the meeting\n" * 200, "not audio"),
         (lambda path: by_soundfile(sweep()[:0]), "no sound"),
-        (lambda path: by_soundfile(np.append(sweep(), np.nan), subtype="FLOAT"), "NaN"),
-        (lambda path: by_soundfile(np.append(sweep(), -np.inf), subtype="FLOAT"), "infinite"),
+        (lambda path: by_soundfile(np.r_[sweep(), np.nan], subtype="FLOAT"), "NaN"),
+        (lambda path: by_soundfile(np.r_[sweep(), -np.inf], subtype="FLOAT"), "infinite"),
         (lambda path: by_ffmpeg(path, "mp4", None, video="mpeg4"), "no sound track"),
         (lambda path: by_ffmpeg(path, "ipod", "aac")[:5000], "cut off"),
         (lambda path: by_soundfile(sweep(), rate=1), "sample rate"),

@@ -94,6 +94,7 @@ class CellGain(nn.Module):
         # With the features first, each layer is one product of long rows.
         values = self._features(levels).flatten(1)
         for layer in self.layers:
+            assert isinstance(layer, nn.Linear)
             values = torch.addmm(layer.bias[:, None], layer.weight, values)
             values = values if layer is self.layers[-1] else values.relu_()
         base, by_cell, by_near, gate, by_snr = values.view(5, *levels.band.shape, 1)

@@ -177,7 +177,7 @@ class Search:
 
     def _scores(self, window: int, lag: int) -> list[float]:
         """At the lags around `lag`."""
-        terms = self._terms[window] * _advance(lag + _AROUND[0])[self._carriers.pilots.index]
+        terms = self._terms[window] * _advance(lag + float(_AROUND[0]))[self._carriers.pilots.index]
         step = _ONE_LAG[self._carriers.pilots.index]
         return [abs(complex(one.sum())) ** 2 for one in accumulate([step] * (len(_AROUND) - 1), mul, initial=terms)]
 

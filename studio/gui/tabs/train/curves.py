@@ -64,7 +64,7 @@ class Curve(Panel):
 
         extremes = np.append(values, self._span or ()) if len(values) or self._span else np.array([0, 1])
         # On a linear scale, one phase's large loss would flatten all the others.
-        is_log = self._span is None and 0 < _LOG_FROM_RATIO * extremes.min() < extremes.max()
+        is_log = self._span is None and bool(0 < _LOG_FROM_RATIO * extremes.min() < extremes.max())
         for item, (positions, heights) in ((self.line, line), (self.dots, dots)):
             item.setData(positions, np.log10(heights) if is_log else heights)
         self._show_axes(state, names, np.log10(extremes) if is_log else extremes, is_log)
