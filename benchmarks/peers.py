@@ -15,7 +15,6 @@ import perth
 import torch
 from aware.service import detect_watermark
 from aware.utils.models import load as load_aware
-from diffwave.model import DiffWave
 from diffwave.params import params
 
 from studio import Audio, Studio
@@ -43,6 +42,9 @@ def load_clips(folder: Path) -> list[Audio]:
 
 def diffwave_job() -> Callable[[Audio, int], object]:
     """The six passes of the network alone, with random weights. It gets one second, which fits the cache best."""
+    torch.jit.script = lambda function: function  # DiffWave compiles its activation with this, which torch has dropped.
+    from diffwave.model import DiffWave
+
     network = DiffWave(params).eval()
 
     @torch.inference_mode()

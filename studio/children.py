@@ -13,7 +13,7 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 def start_module(
     module: str, arguments: Sequence[str], environment: Mapping[str, str], **streams: Any
-) -> "subprocess.Popen[bytes]":
+) -> subprocess.Popen[bytes]:
     """Out of reach of Ctrl+C, and with no console. A bundle understands this form of command and no other."""
     # The child finds modules where this process does, and this very package first, whatever its working folder holds.
     search_path = os.pathsep.join([str(Path(__file__).parents[1]), *filter(None, sys.path)])
@@ -26,7 +26,7 @@ def start_module(
     )
 
 
-def end_child(process: "subprocess.Popen[bytes] | None") -> None:
+def end_child(process: subprocess.Popen[bytes] | None) -> None:
     if process:
         process.kill()
         with suppress(OSError):  # Closing a pipe tries to send what the child never read.

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Generic, TextIO, TypeVar
+from typing import TextIO
 
 from studio.errors import StudioError
 
 _HEADER_WITHIN_ROWS = 30
 _MAX_LINE_CHARACTERS = 1_000_000
 _DELIMITERS = ",;\t|"
-
-Row = TypeVar("Row")
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class _Header:
 
 
 @dataclass(frozen=True)
-class CsvReader(Generic[Row]):
+class CsvReader[Row]:
     """For one kind of CSV file."""
 
     plural_noun: str

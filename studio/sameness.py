@@ -23,7 +23,7 @@ def file_state(path: Path) -> FileState | None:
     """Changes when the file is written or replaced; None where there is no file."""
     try:
         status = path.stat()
-    except (OSError, ValueError):  # A null character in the name is a ValueError.
+    except OSError, ValueError:  # A null character in the name is a ValueError.
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
 

@@ -35,7 +35,7 @@ class Parameter:
             return str(value)
         try:
             number = float(value)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             raise UsageError(f"{self.name} must be a number from {self.allowed}, not '{value}'.") from None
         if not self.low <= number <= self.high:
             raise UsageError(f"{self.name} must be from {self.allowed}, not {value}.")

@@ -75,7 +75,7 @@ class Player:
 class _Run(threading.Thread):
     """One stretch of playback, from Play to Stop or the end."""
 
-    def __init__(self, player: Player, rate: int, span: range, position: int, previous: "_Run | None") -> None:
+    def __init__(self, player: Player, rate: int, span: range, position: int, previous: _Run | None) -> None:
         super().__init__(name="playback")
         self.stopping = threading.Event()
         self._player, self._rate, self._span, self._previous = player, rate, span, previous

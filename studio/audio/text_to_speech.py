@@ -125,7 +125,7 @@ def _reporter(progress: Progress) -> type[Any]:
 
 
 @functools.lru_cache(maxsize=2)
-def _load(model: Path, modified_ns: int) -> "PiperVoice":
+def _load(model: Path, modified_ns: int) -> PiperVoice:
     import onnxruntime
     from onnxruntime.capi import onnxruntime_pybind11_state as runtime
     from piper_tts import PiperVoice

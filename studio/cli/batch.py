@@ -48,7 +48,7 @@ def run_batch(session: Session, files: Sequence[Path], work: Callable[[Path, Pro
         try:
             with progress_bar(file.name, number, len(files)) as progress:
                 fields, line = work(file, progress)
-        except (UsageError, WorkspaceError):
+        except UsageError, WorkspaceError:
             raise  # No fault of this file's: every other would fail alike.
         except StudioError as error:
             failures += 1

@@ -140,7 +140,7 @@ def _run_inputs(session: Session, files: list[Path], work: Callable[[Path, Progr
 
 
 def _run_manifest(session: Session, manifest: Path, inputs: tuple[Path, ...], out: str | None, **options: Any) -> None:
-    def show(delivery: "Delivery") -> None:
+    def show(delivery: Delivery) -> None:
         order = delivery.order
         if delivery.receipt:
             line = _describe(delivery.receipt, order.output)
@@ -160,17 +160,17 @@ def _run_manifest(session: Session, manifest: Path, inputs: tuple[Path, ...], ou
         sys.exit(1)
 
 
-def _speak(text: str, voice: str | None, progress: Progress) -> "Audio":
+def _speak(text: str, voice: str | None, progress: Progress) -> Audio:
     from studio.audio.text_to_speech import DEFAULT_VOICE, speak
 
     return speak(text, voice or DEFAULT_VOICE, progress)
 
 
-def _save(clip: "Clip", output: Path, overwrite: bool) -> Outcome:
+def _save(clip: Clip, output: Path, overwrite: bool) -> Outcome:
     clip.save(output, overwrite=overwrite)
     return {"output": str(output)} | clip.to_json(), _describe(clip, output)
 
 
-def _describe(receipt: "Receipt", output: Path) -> str:
+def _describe(receipt: Receipt, output: Path) -> str:
     record = receipt.record
     return f"{output}: issued to {record.user} at {record.bps} bps, {record.duration_s:.1f} s, clip {record.clip_id}"

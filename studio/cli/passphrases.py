@@ -23,7 +23,7 @@ def file_passphrase(*, new: bool) -> str:
 
 
 def signing_passphrase(
-    workspace: "Workspace", examiner: str, key_file: Path | None = None, *, renewing: bool = False
+    workspace: Workspace, examiner: str, key_file: Path | None = None, *, renewing: bool = False
 ) -> str | None:
     """A person at a terminal always puts a kept key under a passphrase. A script may go without, and is warned."""
     from studio.reporting.signing import is_encrypted

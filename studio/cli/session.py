@@ -23,7 +23,7 @@ class Session:
     json: bool = False
 
     @cached_property
-    def studio(self) -> "Studio":
+    def studio(self) -> Studio:
         """Opened on first use, and closed when the command ends."""
         from studio.api import Studio
 

@@ -84,13 +84,13 @@ def verify(
         sys.exit(1)
 
 
-def _print_verdicts(session: Session, files: list[Path], limit: float) -> list["Verification"]:
+def _print_verdicts(session: Session, files: list[Path], limit: float) -> list[Verification]:
     from studio.cli.verdicts import VerdictTable
     from studio.models.parallel import side_by_side
 
     studio, table, results = session.studio, VerdictTable(session, [str(file) for file in files]), []
 
-    def work(file: Path, progress: Progress) -> "Verification":
+    def work(file: Path, progress: Progress) -> Verification:
         return studio.verify(file, limit=limit, progress=progress)
 
     with side_by_side([partial(work, file) for file in files]) as next_result:

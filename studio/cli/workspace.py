@@ -80,7 +80,7 @@ def restore(session: Session, file: Path, signer: str | None) -> None:
         say("Ask the export's maker whether this signer is theirs. Later exports must have the same one.")
 
 
-def _emit_summary(session: Session, summary: "Summary", fields: dict[str, str], *lines: str) -> None:
+def _emit_summary(session: Session, summary: Summary, fields: dict[str, str], *lines: str) -> None:
     session.emit(
         {"workspace": str(session.studio.path)} | fields | asdict(summary),
         *lines,

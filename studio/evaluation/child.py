@@ -24,7 +24,7 @@ from studio.progress import Progress
 class Meter:
     """One child, started on first use and kept. Calls from several threads take turns."""
 
-    _process: "Popen[bytes] | None"
+    _process: Popen[bytes] | None
 
     def __init__(self) -> None:
         self._forget()

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Job:
     """The handle that a job's function receives. The function must not touch a widget."""
 
-    queue: "JobQueue"
+    queue: JobQueue
     title: str
     """Shown in the status bar, if not empty. The job may change it."""
     cancellable: bool

@@ -33,7 +33,7 @@ they select."""
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window = window
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []

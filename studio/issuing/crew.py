@@ -57,7 +57,7 @@ class Crew:
             while self._members:
                 end_child(self._members.popitem()[1])
 
-    def _member(self) -> "Popen[bytes]":
+    def _member(self) -> Popen[bytes]:
         with self._lock:
             if self._closed:
                 raise BrokenPipeError

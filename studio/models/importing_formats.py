@@ -20,6 +20,7 @@ from studio.vocoders.table import VOCODERS
 
 _ACCEPTED = "The checkpoints of lmnt's DiffWave and WaveGrad, SpeechBrain's DiffWave and PriorGrad can be imported."
 _UNREADABLE = (pickle.PickleError, struct.error, RuntimeError, OSError, EOFError, LookupError, ValueError, TypeError)
+_OLD_FORMAT_MARK = torch.serialization.MAGIC_NUMBER.to_bytes(10, "little")
 _LOOKALIKES = {
     "nn.dblock_preconv": "ivanvovk's WaveGrad",
     "conv_pre": "HiFi-GAN or BigVGAN",
@@ -85,9 +86,19 @@ def _load(path: Path) -> Any:
     except (FileNotFoundError, PermissionError) as error:
         raise ModelError(f"Cannot read {path}: {error.strerror}.") from error
     except _UNREADABLE as error:
+        if _starts_as_old_format(path):
+            raise ModelError(
+                f"{path.name} has the format of PyTorch before 1.6, which cannot be read safely. "
+                "If you trust it, load it with PyTorch yourself, save it again and import that."
+            ) from error
         if code := re.search(r"GLOBAL ([\w.]+)", str(error)):
             raise ModelError(f"{path.name} holds pickled code ({code[1]}), which is never run. {_ACCEPTED}") from error
         raise ModelError(f"{path.name} is not a PyTorch checkpoint, or its download is incomplete.") from error
+
+
+def _starts_as_old_format(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _OLD_FORMAT_MARK in file.read(32)
 
 
 def _weights(content: Any) -> dict[str, Tensor]:
@@ -126,5 +137,5 @@ def _published_params(vocoder: str) -> dict[str, object]:
 def _same(value: Any, wanted: Any) -> bool:
     try:
         return np.shape(value) == np.shape(wanted) and np.allclose(np.asarray(value, float), wanted, 1e-5, 0)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import TypeVar
 
 import torch
 
@@ -18,11 +17,9 @@ _AMPLE_ADDRESS_SPACE = 6e9
 """Torch's CUDA build maps over 3 GB by itself, and each worker needs about 0.4 GB."""
 _PROGRESS_INTERVAL_S = 0.1
 
-Result = TypeVar("Result")
-
 
 @contextmanager
-def side_by_side(
+def side_by_side[Result](
     jobs: Sequence[Callable[[Progress], Result]], most_workers: int = _MOST_WORKERS
 ) -> Iterator[Callable[[Progress], Result]]:
     """Yields a function that waits for the next job in order, and returns or raises as it did. Leaving stops the rest.

@@ -124,7 +124,7 @@ def _save_picture(result: Verification, target: Path) -> dict[str, Any] | None:
         if sha256_of(Path(result.file)) != result.sha256:
             return None
         grey = spectrogram(Path(result.file), result.duration_s, track)
-    except (OSError, AudioError):
+    except OSError, AudioError:
         return None
     write_whole(target, grey.tobytes())
     height, width = grey.shape

@@ -22,7 +22,7 @@ def choose_key(workspace: Workspace, examiner: str, passphrase: str | None, file
     password = (passphrase or "").encode(errors="surrogateescape") if is_encrypted(file) else None
     try:
         key = serialization.load_pem_private_key(_read(file), password)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
+    except ValueError, TypeError, UnsupportedAlgorithm:
         key = None
     if not isinstance(key, Ed25519PrivateKey):
         doubt = "" if password is None else ", or its passphrase is wrong"
@@ -37,7 +37,7 @@ def is_encrypted(file: Path) -> bool:
 def read_public_key(path: Path) -> Ed25519PublicKey:
     try:
         key = serialization.load_pem_public_key(_read(path))
-    except (ValueError, UnsupportedAlgorithm):
+    except ValueError, UnsupportedAlgorithm:
         key = None
     if not isinstance(key, Ed25519PublicKey):
         raise StudioError(f"{path} is not an Ed25519 public key in PEM form.")

@@ -65,7 +65,7 @@ class ContentMatch:
         """Ranks the matches of one mark. It is 0 if nothing is confirmed."""
         return sum(float(self.agreement[cells] @ self.weights[cells]) for _, cells in self.places)
 
-    def beside(self, others: Iterable["ContentMatch"]) -> "ContentMatch":
+    def beside(self, others: Iterable[ContentMatch]) -> ContentMatch:
         """Sound that fits nowhere may only be blurred, but hardly if other parts of the same recording are clear."""
         is_clear = not self.places and any(other.usual >= _PLAIN for other in others)
         return replace(self, usual=_PLAIN) if is_clear else self

@@ -35,7 +35,7 @@ class Impression:
     """(cells, bands)."""
 
     @classmethod
-    def of(cls, wave: Samples) -> "Impression":
+    def of(cls, wave: Samples) -> Impression:
         powers = band_powers(wave)
         levels, sounding = log_levels(powers), powers.max(1) > 0
         sounding[0] = False  # Nothing is known of what came before it.

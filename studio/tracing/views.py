@@ -24,7 +24,7 @@ class Heard:
     wave: Samples
     evidence: Samples
     """Muted wherever an earlier stage has traced the sound."""
-    keys: Sequence["Key"]
+    keys: Sequence[Key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Timeline:
     """By what factor the frequencies were heard higher."""
 
     @classmethod
-    def steady(cls, heard_length: int, speed: float, pitch: float) -> "Timeline":
+    def steady(cls, heard_length: int, speed: float, pitch: float) -> Timeline:
         return cls(np.array([0, heard_length * speed]), np.array([0.0, heard_length]), pitch)
 
 

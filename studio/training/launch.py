@@ -16,7 +16,7 @@ from studio.training.run_folder import RunFolder
 
 @dataclass(frozen=True)
 class _Launch:
-    process: "subprocess.Popen[bytes]"
+    process: subprocess.Popen[bytes]
     log_before: object
 
 

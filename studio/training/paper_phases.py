@@ -1,7 +1,7 @@
 """What the papers' schemes train in each stage, and toward what."""
 
 from contextlib import AbstractContextManager
-from typing import Generic, TypeVar, cast
+from typing import cast
 
 import numpy as np
 import torch
@@ -23,11 +23,10 @@ from studio.vocoders.table import VOCODERS
 from studio.vocoders.vocoder import gaussian
 
 Rng = np.random.Generator
-G = TypeVar("G", bound=PaperGenerator)
 _GAINS_DB = (-4, 8)
 
 
-class _PaperPhases(Generic[G]):
+class _PaperPhases[G: PaperGenerator]:
     def __init__(self, generator: G, decoder: Decoder, corpus: Corpus, config: RunConfig) -> None:
         self._generator, self._decoder, self._corpus = generator, decoder, corpus
         self._vocoder, self._bps = generator.get_vocoder(), config.bps[0]

@@ -85,10 +85,14 @@ class WaveGrad(WaveDiffusion):
         super().__init__(form, FAST_BETAS, guided)
         down = (width // 4, width, width, 2 * width, 4 * width)
         up = (6 * width, 4 * width, 4 * width, 2 * width, width, width)
-        self.downsample = nn.ModuleList([_conv(1, down[0], 5), *map(_Down, down, down[1:], _FACTORS[::-1])])
-        self.film = nn.ModuleList(map(_Film, down, up[::-1]))
+        self.downsample = nn.ModuleList(
+            [_conv(1, down[0], 5), *map(_Down, down, down[1:], _FACTORS[::-1], strict=False)]
+        )
+        self.film = nn.ModuleList(map(_Film, down, up[::-1], strict=False))
         self.first_conv = _conv(form.bands, up[0])
-        self.upsample = nn.ModuleList(map(_Up, up, up[1:], _FACTORS, [(1, 2, 1, 2)] * 2 + [(1, 2, 4, 8)] * 3))
+        self.upsample = nn.ModuleList(
+            map(_Up, up, up[1:], _FACTORS, [(1, 2, 1, 2)] * 2 + [(1, 2, 4, 8)] * 3, strict=False)
+        )
         self.last_conv = _conv(width, 1)
         if guided:
             nn.init.zeros_(self.last_conv.weight)

@@ -128,7 +128,7 @@ class Users:
             rows = self._database.rows(f"{_SELECT} WHERE number > ? ORDER BY number LIMIT ?", offset, limit)
         return [User(*row) for row in rows]
 
-    def _matches(self, search: str) -> "array[int]":
+    def _matches(self, search: str) -> array[int]:
         """The numbers of the matching users. The last answer is kept, so paging through it scans the table once."""
         text = CONTROL_CHARACTER.sub(" ", _search_form(search.strip()))
         request = (text, self.count())

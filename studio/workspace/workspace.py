@@ -78,7 +78,7 @@ class Workspace:
             return (path / DATABASE_FILE).exists()
 
     @cached_property
-    def tags(self) -> "Tags":
+    def tags(self) -> Tags:
         from studio.workspace.tags import Tags  # NumPy would double the time of commands that need no tags.
 
         return Tags(self.database, self.keys, self.users)

@@ -36,7 +36,10 @@ def imported(path, *options):
 def makers(package, network):
     """The maker's network with random weights, of which none is left at zero, and its settings."""
     reason = f"the comparison needs `pip install --no-deps {package}`"
-    model = pytest.importorskip(f"{package}.model", reason=reason)
+    with pytest.MonkeyPatch.context() as patch:
+        # DiffWave compiles its activation with this, which torch has dropped.
+        patch.setattr(torch.jit, "script", lambda function: function, raising=False)
+        model = pytest.importorskip(f"{package}.model", reason=reason)
     settings = import_module(f"{package}.params")
     params = settings.AttrDict(settings.params)
     torch.manual_seed(0)
@@ -139,10 +142,16 @@ def test_wavegrad_at_another_rate_can_be_tuned_to_ours(tmp_path):
         start_networks(RunConfig(stage="stage1", **run))
 
 
-def test_an_old_file_with_numpy_settings(weights, tmp_path):
+def test_a_file_with_numpy_settings(weights, tmp_path):
     params = {"noise_schedule": np.linspace(1e-4, 0.05, 50), "sample_rate": np.int64(22050)}
-    path = save(tmp_path / "old.pt", {"model": weights, "params": params}, _use_new_zipfile_serialization=False)
+    path = save(tmp_path / "old.pt", {"model": weights, "params": params})
     assert Studio.open().import_model(path, name="old").to_json().items() >= {"name": "old", "bps": ()}.items()
+
+
+def test_a_file_in_torchs_old_format_is_named_as_such(weights, tmp_path):
+    path = save(tmp_path / "old.pt", {"model": weights, "params": {}}, _use_new_zipfile_serialization=False)
+    with pytest.raises(ModelError, match=r"before 1\.6"):
+        Studio.open().import_model(path)
 
 
 def test_an_imported_vocoder_speaks_from_its_makers_mel(checkpoint, tmp_path):

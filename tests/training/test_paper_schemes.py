@@ -28,7 +28,7 @@ def train(studio, corpus, tmp_path, monkeypatch):
 
 
 def same(one, other):
-    return all(map(torch.equal, one.state_dict().values(), other.state_dict().values()))
+    return all(map(torch.equal, one.state_dict().values(), other.state_dict().values(), strict=True))
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Collection
 from time import perf_counter
-from typing import TypeVar
 
 from studio.evaluation.bench.measures import OTHER_VERDICTS
 from studio.evaluation.bench.registry import USERS
 from studio.evaluation.bench.results import Chains, Condition, Observations, Values
 from studio.evaluation.bench.trial import Trial
 from studio.tracing.result import Verification
-
-T = TypeVar("T")
 
 _RELAXED_LIMITS = (0.1, 0.01)
 
@@ -65,7 +62,7 @@ def false_matches(trial: Trial, chains: Chains) -> Observations:
 
 
 def speed(trial: Trial, chains: Chains) -> Observations:
-    def timed(work: Callable[[], T]) -> tuple[T, Values]:
+    def timed[T](work: Callable[[], T]) -> tuple[T, Values]:
         start = perf_counter()
         return work(), {"speed": trial.natural.duration_s / (perf_counter() - start)}
 

@@ -34,7 +34,7 @@ class _Number(QDoubleSpinBox):
 
 
 class NumberControl(QWidget):
-    def __init__(self, panel: "RackPanel", unit: Unit, parameter: Parameter) -> None:
+    def __init__(self, panel: RackPanel, unit: Unit, parameter: Parameter) -> None:
         super().__init__()
         self._parameter = parameter
         name = f"{ATTACKS[unit.step.name].title}: {parameter.label}"
@@ -83,7 +83,7 @@ class NumberControl(QWidget):
 
 
 class FileControl(QWidget):
-    def __init__(self, panel: "RackPanel", unit: Unit, parameter: Parameter) -> None:
+    def __init__(self, panel: RackPanel, unit: Unit, parameter: Parameter) -> None:
         super().__init__()
 
         def change(path: Path | str) -> None:
@@ -104,7 +104,7 @@ class FileControl(QWidget):
 
 
 class Card(Panel):
-    def __init__(self, panel: "RackPanel", unit: Unit) -> None:
+    def __init__(self, panel: RackPanel, unit: Unit) -> None:
         super().__init__(role="card")
         attack = ATTACKS[unit.step.name]
         self.switch = QCheckBox(attack.title)

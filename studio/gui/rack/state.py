@@ -29,10 +29,10 @@ class Setup:
     def unit(self, key: int) -> Unit | None:
         return next((unit for unit in self.units if unit.key == key), None)
 
-    def with_unit(self, changed: Unit) -> "Setup":
+    def with_unit(self, changed: Unit) -> Setup:
         return replace(self, units=tuple(changed if unit.key == changed.key else unit for unit in self.units))
 
-    def with_value(self, key: int, name: str, value: float | str) -> "Setup":
+    def with_value(self, key: int, name: str, value: float | str) -> Setup:
         unit = self.unit(key)
         if unit is None:
             return self

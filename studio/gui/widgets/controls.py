@@ -50,7 +50,7 @@ class Label(QLabel):
             # One long unbroken word, such as a path, must not widen the window.
             self.setMinimumWidth(40)
 
-    def selectable(self) -> "Label":
+    def selectable(self) -> Label:
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         return self
 

@@ -119,7 +119,7 @@ class _Windows:
     paces: Positions
 
     @classmethod
-    def over(cls, total_rows: int, rows: int, wide: bool) -> "_Windows":
+    def over(cls, total_rows: int, rows: int, wide: bool) -> _Windows:
         """They overlap by half or more."""
         starts = np.linspace(0, total_rows - rows, math.ceil(2 * total_rows / rows) - 1).astype(np.intp)
         step = _SLIP * PERIOD_ROWS / rows

@@ -59,7 +59,7 @@ class Levels:
     silent: Tensor
 
     @classmethod
-    def of(cls, power: Tensor) -> "Levels":
+    def of(cls, power: Tensor) -> Levels:
         cells = power[..., : BANDS * BAND_BINS].unflatten(2, (BANDS, BAND_BINS))
         near = _smooth(cells)
         band = near.detach().mean(3)

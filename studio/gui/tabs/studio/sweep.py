@@ -51,7 +51,7 @@ class Sweep:
         def measure(value: float, _: Progress) -> float | None:
             try:
                 return attack(studio, self.clip, self._at(value))[1].acc
-            except (AudioError, UsageError):
+            except AudioError, UsageError:
                 return None
 
         values = self.values
