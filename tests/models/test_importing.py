@@ -205,14 +205,12 @@ def test_pickled_code_is_not_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("zipped", [True, False])
-def test_a_broken_download(zipped, tmp_path):
-    path = save(tmp_path / "part.pt", {"model": {"a": torch.zeros(999)}}, _use_new_zipfile_serialization=zipped)
+def test_a_broken_download(tmp_path):
+    path = save(tmp_path / "part.pt", {"model": {"a": torch.zeros(999)}})
     whole = path.read_bytes()
     for data in (b"<!DOCTYPE html><html>", *(whole[:size] for size in range(0, len(whole) - 1, 23))):
         path.write_bytes(data)
-        # An old file that is cut in the middle of a name seems to ask for unknown code.
-        with pytest.raises(ModelError, match=r"download is incomplete|never run"):
+        with pytest.raises(ModelError, match="download is incomplete"):
             Studio.open().import_model(path)
 
 

@@ -138,7 +138,7 @@ def fill_the_disk(*_):
         ("studio.training.corpus.Corpus.batch", allocate_too_much, "ran out of memory"),
         ("studio.training.corpus.Corpus.batch", fill_the_gpu, "ran out of memory"),
         ("safetensors.torch.save", fill_the_disk, "The disk is full"),
-        ("studio.training.vocoder_phases.loudness_error", lambda *_: torch.tensor(torch.nan), "no longer a number"),
+        ("studio.training.keyed_phases.texture_error", lambda *_: torch.tensor(torch.nan), "no longer a number"),
     ],
 )
 def test_a_failure_is_put_plainly_in_the_events_and_on_the_command_line(train, out, monkeypatch, target, fault, cause):
