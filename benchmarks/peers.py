@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 import perth
 import torch
 from aware.service import detect_watermark
@@ -27,6 +28,7 @@ DIFFWAVE_STEPS, AWARE_RATE = 6, 16000
 PAIRS = (
     ("synth", "DiffWave"),
     ("mark", "Perth embed"),
+    ("embed alone", "Perth embed"),
     ("verify marked", "AWARE detect"),
     ("verify marked", "Perth detect"),
     ("verify unmarked", "AWARE detect"),
@@ -77,11 +79,13 @@ def main() -> None:
         studio.ensure_workspace().users.add(f"user-{number}" for number in range(USERS))
         ours = [studio.synthesize(clip, user="user-999").audio for clip in clips]
         theirs = [Audio(watermarker.apply_watermark(clip.samples[0], sample_rate=RATE), RATE) for clip in clips]
+        model, bits = studio.model(), np.arange(100) % 3 == 0
         speed = times_real_time(
             {
                 "synth": (lambda clip, n: studio.synthesize(clip, user=f"user-{n}"), clips),
                 "DiffWave": (diffwave_job(), [Audio(clips[0].samples[:, :RATE], RATE)]),
                 "mark": (lambda clip, n: studio.mark(clip, user=f"user-{n}"), clips),
+                "embed alone": (lambda clip, _: model.embed(clip, bits, b"key", vocode=False), clips),
                 "Perth embed": (lambda clip, _: watermarker.apply_watermark(clip.samples[0], sample_rate=RATE), clips),
                 "verify marked": (lambda clip, _: studio.verify(clip), ours),
                 "verify unmarked": (lambda clip, _: studio.verify(clip), clips),
