@@ -20,8 +20,18 @@ if TYPE_CHECKING:
     from studio.issuing.clip import Clip, Receipt
     from studio.issuing.delivery import Delivery
 
+
+def _only_user(context: click.Context, option: click.Parameter, users: tuple[str, ...]) -> str | None:
+    """Click would keep the last of several, and a leak by any of the others would then name that one."""
+    if len(set(users)) > 1:
+        raise click.UsageError("A clip is issued to one --user. For several, use --manifest FILE.csv.")
+    return users[0] if users else None
+
+
 _inputs_argument = click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=INPUT)
-_user_option = click.option("--user", metavar="ID", help="Who the clip is issued to.")
+_user_option = click.option(
+    "--user", metavar="ID", multiple=True, callback=_only_user, help="Who the clip is issued to."
+)
 _manifest_option = click.option(
     "--manifest",
     type=FILE,
@@ -40,7 +50,7 @@ _CLIP_FIELDS = ("user", "model", "bps", "key_version", "clip_id", "bits")
 @out_option
 @_user_option
 @_manifest_option
-@click.option("--plain", is_flag=True, help="Make the unmarked twin, in place of --user.")
+@click.option("--plain", is_flag=True, help="Add no mark, in place of --user. One that INPUT has can remain.")
 @click.option("--text", help="Words to speak, in place of INPUT.")
 @click.option("--voice", metavar="NAME", help="The voice for --text: a name, or a Piper .onnx file.")
 @_bps_option
@@ -90,7 +100,7 @@ def synth(
         duration_s = studio.save_plain(
             source, output, model=choices["model"], seed=choices["seed"], overwrite=overwrite, progress=progress
         )
-        return {"output": str(output)} | dict.fromkeys(_CLIP_FIELDS), f"{output}: unmarked, {duration_s:.1f} s"
+        return {"output": str(output)} | dict.fromkeys(_CLIP_FIELDS), f"{output}: no mark added, {duration_s:.1f} s"
 
     _run_inputs(session, list(outputs), work)
 

@@ -32,6 +32,12 @@ def test_plain_needs_no_workspace(run_json):
     assert (result["user"], Path("out.wav").exists(), Path("home").exists()) == (None, True, False)
 
 
+def test_plain_speech_from_an_issued_clip_is_not_called_unmarked(run, run_json, enrolled):
+    run("synth speech.flac --user alice -o alice.wav")
+    assert "no mark added" in run("synth alice.wav --plain -o plain.wav").stdout
+    assert run_json("verify plain.wav")[0]["users"] == ["alice"]
+
+
 def test_text_is_spoken_in_the_chosen_voice_and_marked(run_json, enrolled, monkeypatch):
     spoken = []
 
@@ -66,6 +72,8 @@ def test_a_bad_input_does_not_stop_the_batch(run, enrolled):
         ("synth speech.flac --user alice --device abacus", 2, "no device"),
         ("synth speech.flac --user carol", 1, "no user 'carol'"),
         ("mark speech.flac --user bob", 1, "revoked"),
+        ("synth speech.flac --user bob --user alice", 2, "one --user"),
+        ("mark speech.flac --user bob --user alice", 2, "one --user"),
         ("mark speech.flac", 2, "--user"),
         ("mark speech.flac --user alice --manifest jobs.csv", 2, "either --user"),
         ("synth --manifest jobs.csv", 2, "Cannot read jobs.csv"),
