@@ -49,19 +49,28 @@ def _bound(log10_p: float | None) -> str:
 
 def _details(result: Verification) -> Iterator[str]:
     if result.verdict is Verdict.TRACED:
+        whose = f"for {result.users[0]} " if len(result.users) > 1 else ""
         yield (
-            f"Clip {result.clip_id}, {result.origin} {result.issued_at} "
+            f"Clip {result.clip_id}, {result.origin} {result.issued_at} {whose}"
             f"({result.model}, {result.bps} bps, key {result.key_version})"
         )
     elif result.verdict is Verdict.UNUSABLE:
         yield result.reason
     yield from (_line(result, line) for line in lines(result))
-    if result.note is not None:
-        yield f"Note: {result.note}"
+    yield from _notes(result)
     if result.damage:
         yield f"Damage: {result.damage}"
     if notice := limit_notice(result.limit):
         yield notice
+
+
+def _notes(result: Verification) -> Iterator[str]:
+    """Among several clips, each note says whose it is."""
+    traced = [segment for segment in result.segments if segment.verdict is Verdict.TRACED]
+    is_one_clip = len({segment.clip_id for segment in traced}) == 1
+    for segment in {segment.clip_id: segment for segment in traced if segment.note is not None}.values():
+        whose = "" if is_one_clip else f" in clip {str(segment.clip_id)[:8]}, issued to {segment.user}"
+        yield f"Note{whose}: {segment.note}"
 
 
 def _line(result: Verification, line: Line) -> str:
