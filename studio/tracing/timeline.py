@@ -12,6 +12,7 @@ _EDGE_S = 0.5
 """How far the edge of a span may lie from the truth. Less than this between spans says nothing."""
 _LEAST_JUMP_S = 0.05
 _LONGEST_ECHO_S = 1.0
+_LEAST_REPEATS = 3
 _DRIFT = 0.02
 """Of the time between two spans' starts: how far their places can drift apart if the speed was changed."""
 
@@ -111,6 +112,17 @@ class _Playing:
         return shared_s > (-_EDGE_S if length_s < _EDGE_S else min(_EDGE_S + tail_s, length_s / 2))
 
 
+def _looped(segments: list[Segment]) -> set[Segment]:
+    """Spans that start from one place in the clip, one after another, more often than an echo would."""
+    found = set()
+    for first in range(len(segments) - _LEAST_REPEATS + 1):
+        repeats = segments[first : first + _LEAST_REPEATS]
+        places_s = [span.clip_start_s or 0 for span in repeats]
+        if max(places_s) - min(places_s) <= 2 * _LEAST_JUMP_S:
+            found.update(repeats)
+    return found
+
+
 def _without_echoes(segments: list[Segment]) -> list[Segment]:
     """A loud echo is traced in the pauses of the direct sound, which would look like a step back and then a cut."""
     groups: list[list[Segment]] = []
@@ -119,12 +131,12 @@ def _without_echoes(segments: list[Segment]) -> list[Segment]:
             groups[-1].append(span)
         else:
             groups.append([span])
-    playings, kept = list(map(_Playing, groups)), []
+    playings, looped, kept = list(map(_Playing, groups)), _looped(segments), []
     reach = round(_LONGEST_ECHO_S / _LEAST_JUMP_S)
     for index, own in enumerate(playings):
         near = playings[max(0, index - reach) : index + reach + 1]
         fuller = [
             one for one in near if abs(one.lead_s - own.lead_s) <= _LONGEST_ECHO_S and one.length_s > own.length_s
         ]
-        kept += [span for span in own.spans if not any(direct.surrounds(span) for direct in fuller)]
+        kept += [span for span in own.spans if span in looped or not any(direct.surrounds(span) for direct in fuller)]
     return sorted(kept, key=lambda span: span.start_s)

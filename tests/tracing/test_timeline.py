@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -37,6 +38,12 @@ def test_what_counts_as_an_edit(second, kinds):
 def test_an_echo_in_the_pauses_is_no_edit_and_hides_none(delay_s):
     direct, echoes = [(0, 2, 0), (2.6, 5, 2.6), (5.5, 9, 7)], [(2, 2.6, 2 - delay_s), (4.6, 5.1, 4.6 - delay_s)]
     assert [(edit.kind, edit.jump_s) for edit in edits(result_of(*direct, *echoes))] == [("cut", 1.5)]
+
+
+def test_every_repeat_of_a_short_loop_is_listed_however_its_edges_fall():
+    edges = [0, 0.51, 1, 1.49, 2.02, 2.5]
+    repeats = [(start, end, 1 + start - number / 2) for number, (start, end) in enumerate(pairwise(edges))]
+    assert [(edit.kind, edit.at_s) for edit in edits(result_of(*repeats))] == [("reordered", at) for at in edges[1:-1]]
 
 
 def test_a_change_of_speed_is_no_edit():
