@@ -37,8 +37,9 @@ def _verdict_in_words(result: Verification, slight: bool) -> str:
             return f"This audio {issued}.{_extent(result)}"
         case Verdict.CONTENT_MISMATCH if slight:
             return (
-                "A user's mark is present, but the sound is too short or too damaged to be matched to a clip that was "
-                "issued to them. Marks can be copied, so it is no evidence against that user."
+                "A user's mark is present, but the sound could not be matched to a clip that was issued to them. It "
+                "may be too short or too damaged, or the mark may have been copied. It is no evidence against that "
+                "user."
             )
         case Verdict.CONTENT_MISMATCH:
             return (
