@@ -40,11 +40,13 @@
 #let page-of(target) = context link(target, str(locate(target).page()))
 #let title(verdict) = report.titles.at(verdict)
 #let file-name(input) = plain(if input.file == none { "Sound in memory" } else { input.file })
-#let facts(..rows) = grid(
-  columns: (34mm, 1fr),
-  row-gutter: 6.5pt,
-  ..rows.pos().filter(row => row != none).map(((name, value)) => (text(muted, name), value)).flatten(),
-)
+#let facts(..rows) = grid(columns: (34mm, 1fr), row-gutter: 6.5pt, ..{
+  let above = none
+  for (name, value) in rows.pos().filter(row => row != none) {
+    (if name == above [] else { text(muted, name) }, value)
+    above = name
+  }
+})
 #let given(name, value, form: plain) = if value != none { (name, form(value)) }
 
 #let describe-user(user) = {

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 from contextlib import suppress
@@ -61,6 +62,11 @@ def test_the_pdf_says_what_was_found_in_every_file(write, results, workspace):
     assert "At most 1 in 10¹⁴." in text
     assert "no evidence against that user" in text
     assert workspace.audit.entries()[-1].event == "report"
+
+
+def test_two_users_stand_under_one_label(write, results):
+    text = text_of(write([replace(results[0], users=("alice", "bob"))]))
+    assert re.search(r"Issued to alice \(Alice Ash\), enrolled \S+ bob, enrolled", text)
 
 
 def test_markup_stays_text_and_no_character_vanishes(write, results, monkeypatch):
