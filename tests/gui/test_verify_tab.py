@@ -3,6 +3,7 @@ import os
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from studio.audio.sound import Audio
 from studio.audio.write import write_audio
@@ -90,6 +91,29 @@ def test_exports_replace_nothing_unasked_and_never_an_input(window, tmp_path):
     answer(window, "Replace")
     settle(window)
     assert json.loads(old.read_text())[0]["verdict"] == "unusable"
+
+
+def test_fifty_mixed_files_and_a_folder_get_a_row_each_as_they_finish(window, studio, speech, tmp_path):
+    user, second = "<b>x</b>", Audio(speech.samples[:, speech.rate : 2 * speech.rate], speech.rate)
+    studio.add_user(user)
+    sounds = [studio.synthesize(second, user=user).audio, second]
+    files = [tmp_path / f"{number}{('.wav', '.flac', '.txt')[number % 3]}" for number in range(50)]
+    for number, file in enumerate(files):
+        if file.suffix == ".txt":
+            file.write_text("not audio")
+        else:
+            write_audio(sounds[number % 3], file)
+    write_audio(sounds[0], tmp_path / "folder" / "inside.wav")
+    table = window.verify.results.table
+
+    drop(window, *files, tmp_path / "folder")
+    wait_until(table.model().rowCount)
+    assert table.model().rowCount() < 51
+    settle(window)
+    verdicts = [table.text(row, 1) for row in range(table.model().rowCount())]
+    assert verdicts == [*["Traced", "No mark", "Unusable"] * 16, "Traced", "No mark", "Traced"]
+    naming = [label for label in window.verify.findChildren(QLabel) if user in label.text()]
+    assert (table.text(0, 2), {label.textFormat() for label in naming}) == (user, {Qt.TextFormat.PlainText})
 
 
 def test_cancel_keeps_the_rows_so_far_and_closing_in_mid_batch_is_clean(window, speech, tmp_path):
