@@ -11,6 +11,16 @@ def test_backup_and_restore(run, run_json, enrolled):
     assert run_json("users list --workspace new") == run_json("users list")
 
 
+def test_the_advice_on_restoring_keeps_a_lost_clip_from_naming_the_next_holder_of_its_id(run, run_json, enrolled):
+    run("workspace backup saved", env={"TRINIMARK_PASSPHRASE": "long enough"})
+    run("users add 1001 --name Erin")
+    run("synth speech.flac --user 1001 -o erin.wav")
+    assert "Rotate the key" in run("workspace restore saved --workspace new", input="long enough\n").stderr
+    for line in ("keys rotate", "users add 1001 --name Frank", "synth speech.flac --user 1001 -o frank.wav"):
+        run(f"{line} --workspace new")
+    assert [result["users"] for result in run_json("verify erin.wav frank.wav --workspace new")] == [[], ["1001"]]
+
+
 def test_audit_check_fails_on_an_edited_log(run, run_json, enrolled):
     assert run_json("audit check") == [{"entries": 2}]
     with closing(sqlite3.connect("home/workspace.db")) as connection:
