@@ -38,6 +38,8 @@ analysis = Analysis(
     hookspath=[str(HERE / "hooks")],
     # Schemes, vocoders and attacks are imported by the names in their tables, which PyInstaller cannot follow.
     hiddenimports=modules,
+    # A Python that brings its own Expat needs that one. PyInstaller would take the older one that Qt's fonts link to.
+    binaries=[(str(path), ".") for path in Path(sys.base_prefix, "lib").glob("libexpat.so.1")],
     datas=[
         *((str(ROOT / path), str(path.parent)) for path in files if path.suffix != ".py"),
         *((str(ROOT / folder), f"studio/_data/{folder}") for folder in ("models", "resources")),
