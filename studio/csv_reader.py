@@ -76,7 +76,7 @@ class CsvReader[Row]:
         if not candidates:
             raise self.error(
                 f'{path} has no header row with the column "{required}". '
-                f"Add one above the {self.plural_noun}, such as: {','.join(self.headings)}"
+                f"Add one above the {self.plural_noun}, such as: {','.join(islice(self.headings, 3))}"
             )
         # This tells the real header from a title that happens to read "User".
         header = max(candidates, key=lambda candidate: (len(candidate.columns), candidate.width))

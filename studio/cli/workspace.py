@@ -11,7 +11,6 @@ from studio.cli.passphrases import file_passphrase
 from studio.cli.session import Session, pass_session
 from studio.cli.text import say
 from studio.outputs import check_outputs
-from studio.reporting.wording import ROTATE_AFTER_RESTORE
 
 if TYPE_CHECKING:
     from studio.workspace.summary import Summary
@@ -79,8 +78,6 @@ def restore(session: Session, file: Path, signer: str | None) -> None:
     _emit_summary(session, summary, {"file": str(file)}, f"{'Restored' if is_new else 'Up to date'} from {file}.")
     if is_new and summary.verify_only and not signer:
         say("Ask the export's maker whether this signer is theirs. Later exports must have the same one.")
-    if not summary.verify_only:
-        say(ROTATE_AFTER_RESTORE)
 
 
 def _emit_summary(session: Session, summary: Summary, fields: dict[str, str], *lines: str) -> None:

@@ -20,6 +20,7 @@ _HEADINGS = {
     "note": ("note",),
     "seed": ("seed",),
     "model": ("model",),
+    "recipient": ("recipient",),
 }
 # A spreadsheet may add decimals. Three of them could as well be thousands.
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,18})(?:[.,]00?)?")
@@ -60,6 +61,8 @@ def read_manifest(path: Path, out: Path | None, defaults: Defaults) -> list[Orde
         if any("\0" in text for text in given.values()):
             raise UsageError("It holds a null character. Remove it.")
         user = clean_id(cells["user"])
+        if "recipient" in given and clean_id(given["recipient"]) != user:
+            raise UsageError("Its user and its recipient differ. Rename the column that does not say whose clip it is.")
         inputs = [path.parent / given["input"]] if "input" in given else defaults.inputs
         if not inputs:
             raise UsageError('It names no input. Fill a column "input", or give one input for all rows.')

@@ -39,11 +39,6 @@ CONTENT_FIT = (
     "calls for a comparison with the issued clip."
 )
 
-ROTATE_AFTER_RESTORE = (
-    "Rotate the key before you issue from a restored backup. Otherwise a clip that it lacks could be traced to "
-    "someone else, who is later given the same user ID."
-)
-
 LIMITS = (
     "The bound is on the chance that any enrolled user's tag would match this well by accident, counted over every "
     "comparison made for the file. It is not the probability that anyone is guilty or innocent.",

@@ -29,13 +29,15 @@ def write_backup(workspace: Workspace, path: Path, passphrase: str, *, overwrite
 
 
 def restore_backup(sealed: SealedFile, destination: Path, passphrase: str) -> None:
-    """Make `destination` the workspace that was backed up. It appears whole or not at all, and replaces none."""
+    """The workspace that was backed up, with a new key version. It appears whole or not at all, and replaces none."""
     refuse_workspace(destination)
     with sealed.unpacked(passphrase, destination) as folder:
         if not (Workspace.exists(folder) and (folder / KEY_FILE).is_file()):
             raise sealed.damaged()
         with Workspace.open(folder) as restored:
             restored.audit.append("restore", {"name": sealed.path.name})
+            # The backup may lack users and clips. Under its last key, such a clip would name the next holder of the ID.
+            restored.keys.rotate()
             restored.database.flush()
         key_file = destination / KEY_FILE
         refuse_workspace(destination)

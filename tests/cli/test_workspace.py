@@ -11,16 +11,6 @@ def test_backup_and_restore(run, run_json, enrolled):
     assert run_json("users list --workspace new") == run_json("users list")
 
 
-def test_the_advice_on_restoring_keeps_a_lost_clip_from_naming_the_next_holder_of_its_id(run, run_json, enrolled):
-    run("workspace backup saved", env={"TRINIMARK_PASSPHRASE": "long enough"})
-    run("users add 1001 --name Erin")
-    run("synth speech.flac --user 1001 -o erin.wav")
-    assert "Rotate the key" in run("workspace restore saved --workspace new", input="long enough\n").stderr
-    for line in ("keys rotate", "users add 1001 --name Frank", "synth speech.flac --user 1001 -o frank.wav"):
-        run(f"{line} --workspace new")
-    assert [result["users"] for result in run_json("verify erin.wav frank.wav --workspace new")] == [[], ["1001"]]
-
-
 def test_audit_check_fails_on_an_edited_log(run, run_json, enrolled):
     assert run_json("audit check") == [{"entries": 2}]
     with closing(sqlite3.connect("home/workspace.db")) as connection:
@@ -44,3 +34,13 @@ def test_an_analyst_verifies_with_an_export_and_cannot_issue(run, run_json, enro
         assert "verify-only export, which cannot" in run(line, 1).stderr
     assert [entry["event"] for entry in run_json("audit list")] == ["install", "verify"]
     assert "users: bob" in run("audit list --last 1").stdout.splitlines()[1]
+
+
+def test_a_clip_that_a_backup_lacks_never_names_the_next_holder_of_its_id(run, run_json, enrolled):
+    run("workspace backup saved", env={"TRINIMARK_PASSPHRASE": "long enough"})
+    run("users add 1001 --name Erin")
+    run("synth speech.flac --user 1001 -o erin.wav")
+    run("workspace restore saved --workspace new", input="long enough\n")
+    for line in ("users add 1001 --name Frank", "synth speech.flac --user 1001 -o frank.wav"):
+        run(f"{line} --workspace new")
+    assert [result["users"] for result in run_json("verify erin.wav frank.wav --workspace new")] == [[], ["1001"]]

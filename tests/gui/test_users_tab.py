@@ -71,7 +71,6 @@ def test_a_rotated_backed_up_and_restored_workspace_still_traces(window, studio,
     settle(window)
     click(tab.keys.restore_button)
     choose_path(window, tmp_path / "saved.backup")
-    assert any("Rotate the key before" in label.text() for label in dialog(window).findChildren(QLabel))
     answer(window, "Restore", Passphrase="long enough", Folder=str(tmp_path / "restored"))
     settle(window)
     answer(window, "Open the workspace")

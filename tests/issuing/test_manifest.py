@@ -111,3 +111,9 @@ def test_another_users_file_is_never_taken_for_a_finished_row(studio):
         studio.issue_manifest(jobs)
     studio.issue_manifest(jobs, overwrite=True)
     assert studio.verify("in/copy.wav").users == ("bob",)
+
+
+def test_a_user_beside_another_recipient_is_refused():
+    assert read_manifest(saved("user,recipient,input\nalice,alice,a.wav"), None, Defaults())[0].user == "alice"
+    with pytest.raises(UsageError, match="line 2: Its user and its recipient differ"):
+        read_manifest(saved("user,recipient,input\nalice,bob,a.wav"), None, Defaults())

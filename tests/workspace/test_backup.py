@@ -27,8 +27,8 @@ def test_everything_comes_back(workspace, backup, make_clip, tmp_path):
         assert restored.users.page() == workspace.users.page()
         assert restored.ledger.clips() == [make_clip()]
         assert (restored.model_folder("abc") / "weights").read_bytes() == bytes(range(256)) * 9000
-        assert restored.audit.entries()[-1].event == "restore"
-        assert restored.audit.check() == 5
+        assert [entry.event for entry in restored.audit.entries()[-2:]] == ["restore", "rotate"]
+        assert (restored.audit.check(), restored.keys.current) == (6, 3)
         assert restored.database.value("PRAGMA journal_mode") == "wal"
     assert (tmp_path / "new" / KEY_FILE).stat().st_mode == (workspace.path / KEY_FILE).stat().st_mode
     assert b"alice" not in backup.read_bytes()

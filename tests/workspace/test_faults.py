@@ -197,7 +197,8 @@ def test_a_read_only_workspace_can_be_read_and_backed_up_and_refuses_changes(rea
             exec(JOBS[job], {"Studio": Studio})
     with pytest.warns(UserWarning, match="not in the audit log"):
         exec(JOBS["backup"], {"Studio": Studio})
-    assert state(read_only) == before | {"from out": before["ours"]}
+    users, key_version, clips = before["ours"]
+    assert state(read_only) == before | {"from out": (users, key_version + 1, clips)}
 
 
 def test_a_read_only_workspace_issues_nothing_and_verifies_only_without_the_log(speech, tmp_path):

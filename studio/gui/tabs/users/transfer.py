@@ -12,7 +12,6 @@ from studio.gui.widgets.controls import Button, line_edit
 from studio.gui.widgets.layout import with_button
 from studio.gui.widgets.passphrase import NewPassphrase, passphrase_field
 from studio.gui.wording import moment
-from studio.reporting.wording import ROTATE_AFTER_RESTORE
 from studio.workspace.export_signature import signer_of
 from studio.workspace.sealed import BACKUP, EXPORT, read_sealed
 
@@ -94,7 +93,7 @@ def ask_where_to_restore(page: Page, path: Path) -> None:
         FileChooser(form, page.context.settings).folder("Restore into", lambda chosen: folder.setText(str(chosen)))
 
     fields = {"Passphrase": passphrase, "Folder": with_button(folder, Button("Choose…", browse))}
-    advice = f"{path.name} becomes a workspace in this folder. None is replaced. {ROTATE_AFTER_RESTORE}"
+    advice = f"{path.name} becomes a workspace in this folder. None is replaced."
     if is_export:
         fields["Signer"] = signer
         advice = (
