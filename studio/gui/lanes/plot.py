@@ -1,5 +1,6 @@
 """One lane's picture. Dragging selects, the wheel pans and Ctrl with the wheel zooms."""
 
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,7 +13,7 @@ from studio.audio.peaks import Waveform
 from studio.audio.spectrogram import Spectrogram, spectrogram
 from studio.gui import theme
 from studio.gui.lanes import scales
-from studio.gui.lanes.content import Lane
+from studio.gui.lanes.content import Lane, Span
 from studio.gui.lanes.viewport import Viewport
 
 GRAB_PIXELS = 4
@@ -178,12 +179,9 @@ class LanePlot(pg.GraphicsView):
         for tone in sorted({span.tone for span in self._lane.spans}):
             colour = QColor(getattr(colours, tone))
             spans = [span for span in self._lane.spans if span.tone == tone]
-            for index, band in self._bands(painter, [(span.start_s, span.end_s) for span in spans], colour, 26).items():
-                if spans[index].start_s == spans[index].end_s:
-                    foot = QRectF(band.left(), area.bottom() - LABEL_HEIGHT, area.width(), LABEL_HEIGHT)
-                    self._write(painter, foot, spans[index].text, colour, QColor(colours.panel))
-                elif band.width() >= NARROWEST_LABEL:
-                    self._write(painter, band & area, spans[index].text, colour, QColor(colours.panel))
+            bands = self._bands(painter, [(span.start_s, span.end_s) for span in spans], colour, 26)
+            for place, text in _label_places(spans, bands, area):
+                self._write(painter, place, text, colour, QColor(colours.panel))
         if self._view.selection:
             self._bands(painter, [self._view.selection], ink, 45)
         if self._lane.remark:
@@ -280,3 +278,16 @@ class LanePlot(pg.GraphicsView):
         else:
             view.selection, view.playhead_s = None, view.clamp(view.playhead_s + step_s)
         self.cursor_placed.emit()
+
+
+def _label_places(spans: list[Span], bands: dict[int, QRectF], area: QRectF) -> Iterator[tuple[QRectF, str]]:
+    """For the labels that have room. A stretch's lies at its top, and a point's at the foot, up to the next point."""
+    next_point = area.right()
+    for index, band in sorted(bands.items(), key=lambda item: -item[1].left()):
+        span, left = spans[index], band.left()
+        if span.start_s == span.end_s:
+            if next_point - left >= NARROWEST_LABEL:
+                yield QRectF(left, area.bottom() - LABEL_HEIGHT, next_point - left, LABEL_HEIGHT), span.text
+            next_point = left
+        elif band.width() >= NARROWEST_LABEL:
+            yield band & area, span.text
