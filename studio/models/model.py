@@ -14,7 +14,7 @@ from studio.audio.resample import fit_length
 from studio.audio.sound import Audio, Samples
 from studio.errors import UsageError
 from studio.models.blocks import in_blocks
-from studio.models.c_libraries import keep_freed_memory
+from studio.models.c_libraries import keep_freed_memory, one_blas_thread
 from studio.models.card import read_card
 from studio.models.weights import load_decoder, load_generator
 from studio.schemes.interface import Generator, Search
@@ -61,6 +61,7 @@ class Model:
                 "Synthesize instead, or choose another model."
             )
 
+    @one_blas_thread()
     def embed(self, audio: Audio, bits: Bits, key: bytes, *, vocode: bool = True, seed: int = 0) -> Audio:
         """`bits` in every period of `audio`, through the vocoder or else the encoder. Mono, at the model's rate."""
         self.check_bps(len(bits))
@@ -71,6 +72,7 @@ class Model:
             return Audio(self.synthesize(self.mel(wave), period, seed, shading)[: len(wave)], self.rate)
         return Audio(self.mark(wave[None], period, shading), self.rate)
 
+    @one_blas_thread()
     def read(self, audio: Audio, bps: int, key: bytes) -> Samples:
         """Soft bits, positive for 1, at the offset that fits best."""
         self.check_bps(bps)
