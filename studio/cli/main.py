@@ -99,11 +99,16 @@ def trinimark(session: Session) -> None:
 add_session_options(trinimark)
 
 
+def _skip_last_sweep() -> None:
+    """Freeing every object takes up to a second. But Triton, which training loads, lists those left as leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     # Importing Qt or torch makes objects by the hundred thousand, which the collector would keep walking.
     gc.set_threshold(10_000)
-    # Nor is it worth a second at the end to free them one by one.
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_sweep)
     # NumPy's products are all small here, and each of its threads would reserve 80 MB. Torch has its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):

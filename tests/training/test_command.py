@@ -1,6 +1,8 @@
 import errno
 import json
 import signal
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -156,3 +158,9 @@ def test_a_run_on_a_gpu_uses_mixed_precision(studio, corpus, out):
     studio.device = "cuda"
     [record] = read_card(studio.train("all", corpus, out, preset="tiny")).training
     assert record["settings"]["bfloat16"] == torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def test_the_commands_last_words_are_its_own(corpus, out):
+    words = ["train", "stage1", f"--data={corpus}", "--preset=tiny", "--device=cpu", f"--out={out}"]
+    done = subprocess.run([sys.executable, "-m", "studio", *words], capture_output=True, text=True, check=True)
+    assert done.stderr.endswith("installed as my-run.\n")
