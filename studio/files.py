@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from io import BufferedRandom
 from pathlib import Path
 
@@ -57,15 +58,7 @@ def whole_stream(path: Path, *, overwrite: bool = False) -> Iterator[BufferedRan
             os.fsync(descriptor)
             if not overwrite:
                 refuse_existing(path)
-            # A link never replaces a file.
-            name = _draft_name(path) if overwrite and os.path.lexists(path) else path
-            # Only when it is given a descriptor does Python make the call that follows the first path's link.
-            os.link(_OPEN_FILES / str(descriptor), name, src_dir_fd=descriptor)
-        try:
-            name.replace(path)
-        except OSError:
-            name.unlink()
-            raise
+            _give_name(descriptor, path, overwrite)
 
 
 @contextmanager
@@ -84,3 +77,19 @@ def _open_nameless(folder: Path) -> int | None:
         with suppress(OSError):  # Not every file system has them.
             return os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666)
     return None
+
+
+def _give_name(descriptor: int, path: Path, overwrite: bool) -> None:
+    """A link never replaces a file, and another writer may make one at any moment."""
+    # Only when it is given a descriptor does Python make the call that follows the first path's link.
+    link = partial(os.link, _OPEN_FILES / str(descriptor), src_dir_fd=descriptor)
+    try:
+        link(path)
+    except FileExistsError:
+        if not overwrite:
+            raise
+        link(draft := _draft_name(path))
+        try:
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
